@@ -1,0 +1,1 @@
+"""The Streamlit pages and their figures. No computing, no SQL."""

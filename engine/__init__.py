@@ -1,0 +1,1 @@
+"""Computing on arrays. Knows no collection, database or page."""

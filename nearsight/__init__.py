@@ -1,0 +1,1 @@
+"""Search image collections by example."""

@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Give each test an empty store, so that none can touch the user's own."""
+    path = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("NEARSIGHT_HOME", str(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def datasets():
+    """The folder of public image sets."""
+    folder = os.environ.get("NEARSIGHT_DATASETS")
+    if not folder:
+        pytest.skip("NEARSIGHT_DATASETS is not set")
+    return Path(folder)
