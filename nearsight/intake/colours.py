@@ -90,7 +90,7 @@ def _levels(values: NDArray[Any]) -> Levels:
     floating = values.dtype.kind == "f"
     known = np.isfinite(values) if floating else True
     low, high = float(values.min(initial=0, where=known)), float(values.max(initial=0, where=known))
-    if values.dtype == bool or (floating and -_OVERSHOOT <= low and high <= 1 + _OVERSHOOT):
+    if values.dtype == bool or (floating and low >= -_OVERSHOOT and high <= 1 + _OVERSHOOT):
         return 0, 1
     if low < 0 or high > _WHITES[-1] or (floating and high < _DIMMEST_BYTE):
         return low, high
@@ -100,6 +100,8 @@ def _levels(values: NDArray[Any]) -> Levels:
 def _to_bytes(values: NDArray[Any], levels: Levels) -> NDArray[np.uint8]:
     black, white = levels
     with np.errstate(all="ignore"):
-        scaled = (values.astype(np.float32) - black) * (255 / (white - black))
-    result: NDArray[np.uint8] = np.nan_to_num(scaled, copy=False).clip(0, 255).round().astype("u1")
-    return result
+        scaled = values.astype(np.float32)
+        scaled -= black
+        scaled *= 255 / (white - black)
+    np.nan_to_num(scaled, copy=False).clip(0, 255, out=scaled)
+    return np.rint(scaled, out=scaled).astype(np.uint8)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
 
 from engine.errors import NearsightError
-from nearsight.intake import colours, formats
+from nearsight.intake import colours, formats, names, tiffs
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
@@ -86,6 +86,7 @@ def encode_jpeg(rgb: NDArray[np.uint8], longest_side: int) -> bytes:
 
 
 def _from_path(path: Path, max_pixels: int) -> Picture:
+    shown = names.printable(str(path))
     try:
         # Most RAW files are TIFFs, of which Pillow would read the tiny preview.
         if reason := formats.UNSUPPORTED.get(path.suffix.lower()):
@@ -95,14 +96,16 @@ def _from_path(path: Path, max_pixels: int) -> Picture:
         with path.open("rb") as file:
             return _from_file(file, max_pixels)
     except NearsightError as error:
-        raise NearsightError(f"{path}: {error}") from error
+        raise NearsightError(f"{shown}: {error}") from error
     except OSError as error:
-        raise NearsightError(f"{path}: The file cannot be read ({error.strerror}).") from error
+        raise NearsightError(f"{shown}: The file cannot be read ({error.strerror}).") from error
 
 
 def _from_file(file: IO[bytes], max_pixels: int) -> Picture:
     head = file.read(formats.HEAD_BYTES)
     try:
+        if head.startswith((b"II", b"MM")) and (deep := tiffs.read_deep_tiff(file)):
+            return _decode(deep, max_pixels, draft=False)
         with Image.open(file, formats=formats.FORMATS) as image:
             return _decode(image, max_pixels, draft=True)
     except NearsightError:
@@ -121,7 +124,7 @@ def _from_image(image: Image.Image, max_pixels: int) -> Picture:
     try:
         # Lazy images read from one shared file position.
         with _lock:
-            data = _undecoded_jpeg(image)
+            data = _undecoded_file(image)
             if data is None:
                 _check_size(*image.size)
                 image.load()
@@ -134,11 +137,11 @@ def _from_image(image: Image.Image, max_pixels: int) -> Picture:
     return _from_file(io.BytesIO(data), max_pixels)
 
 
-def _undecoded_jpeg(image: Image.Image) -> bytes | None:
-    """The file behind a lazy JPEG, since drafting the caller's own image would shrink it."""
-    lazy = isinstance(image, JpegImagePlugin.JpegImageFile) and image.tile and image.tell() == 0
+def _undecoded_file(image: Image.Image) -> bytes | None:
+    """The file behind a lazy image of a format that is not decoded as `load` would decode it."""
+    lazy = image.format in ("JPEG", "MPO", "TIFF") and getattr(image, "tile", None)
     file: IO[bytes] | None = getattr(image, "fp", None)
-    if not lazy or file is None:
+    if not lazy or file is None or image.tell() > 0:
         return None
     file.seek(0)
     return file.read()
