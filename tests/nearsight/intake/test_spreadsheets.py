@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+
+from nearsight.intake.labels import Labels, read_labels
+from nearsight.intake.spreadsheets import to_csv
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "\t=1", " =1"])
+def test_text_never_starts_a_formula(text):
+    assert to_csv([text], [[text]]).decode("utf-8-sig") == f"'{text}\r\n" * 2
+
+
+def test_numbers_stay_numbers():
+    row = [-1, -0.5, np.float32(-0.25), np.float64(-2.5), np.int64(-3), None, "plain"]
+    assert to_csv(["a"], [row]) == b"\xef\xbb\xbfa\r\n-1,-0.5,-0.25,-2.5,-3,,plain\r\n"
+
+
+def test_a_written_labels_file_reads_back_unchanged():
+    texts = ["=1", "'=1", "''-1", "'90s", "'", " a", "a ", " ", "NA", "001", "猫 🐈", "a\\b"]
+    texts += ['say "hi"', "a,b;c\td", "two\nlines", "a\rb", "category", "a/b"]
+    categories = {f"{text}.jpg": text for text in texts}
+    data = to_csv(["path", "category"], categories.items())
+    assert read_labels(data, categories) == Labels(categories, [])
