@@ -1,0 +1,49 @@
+"""How hot loops are compiled: by Numba, without the GIL, and cached on disk."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A checksum of the kernels that those of `module` may call.
+
+    Numba's cache notices edits to a function's own file alone, so this goes into its key.
+    """
+    engine = Path(__file__).parent
+    room = module.split(".")[1]
+    rooms = [room, "tolerance"] if room == "measures" else [room]
+    files = sorted(file for name in rooms for file in (engine / name).glob("*.py"))
+    sources = (file.read_bytes() for file in [engine / "points.py", *files])
+    return f"{zlib.crc32(b''.join(text for text in sources if b'@kernel' in text)):08x}"
+
+
+def _compile(function: Function, **options: object) -> Function:
+    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
+    with suppress(RuntimeError):  # No folder can be written: compile in each process instead.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function of arrays and numbers. It checks nothing: its callers do."""
+    return _compile(function)
+
+
+def kernel_step(function: Function) -> Function:
+    """Compile a small part of a kernel, to be inlined there. It may not allocate arrays.
+
+    Without Numba's runtime, taking a row or a slice costs no atomic reference count.
+    """
+    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)

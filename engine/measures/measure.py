@@ -1,0 +1,39 @@
+"""What a measure is: a row of the table in `engine.measures`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from engine.arrays import Floats, Indices
+from engine.points import Points, Stack
+from engine.tolerance.graph import MOST_POINTS
+
+Parts = Literal["regions", "tiles", "colours"]
+
+
+class Terms(NamedTuple):
+    """What a measure is told besides the signatures."""
+
+    epsilon: float
+    exact: bool  # Give NaN, and not an estimate, for a pair that is too hard.
+    cutoff: float  # A pair that is provably farther than this may be given as infinity.
+
+
+# (query, stack, which of its signatures, terms, out). Writes each pair's distance to `out[i, 0]`
+# and, for an estimate, its standard error to `out[i, 1]`.
+Distances = Callable[[Points, Stack, Indices, Terms, Floats], None]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A symmetric distance between signatures, computed for one query against many."""
+
+    name: str
+    title: str
+    summary: str
+    distances: Distances
+    parts: Parts = "regions"
+    uses_epsilon: bool = False
+    uses_size: bool = False  # Each region's size is one more coordinate.
+    above_emd: bool = False  # Never below EMD, so EMD's lower bounds can rule images out.
+    most_points: int = MOST_POINTS

@@ -1,0 +1,38 @@
+"""The perceptually modified Hausdorff distance (paper 2, §4), on dominant colours."""
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.compiled import kernel
+from engine.measures.ground import MOST_REGIONS, ground_distances
+from engine.measures.measure import Measure, Terms
+from engine.points import Points, Stack, member
+
+
+@kernel
+def _directed(x: Points, y: Points) -> float:
+    costs, total = ground_distances(x, y), 0.0
+    for i in range(len(x.mass)):
+        least = np.inf
+        for j in range(len(y.mass)):
+            if x.mass[i] and y.mass[j]:
+                least = min(least, costs[i, j] / min(x.mass[i], y.mass[j]))
+        total += x.mass[i] * least if x.mass[i] else 0.0
+    return total
+
+
+@kernel
+def _distances(query: Points, stack: Stack, chosen: Indices, terms: Terms, out: Floats) -> None:
+    for place in range(len(chosen)):
+        other = member(stack, chosen[place])
+        out[place, 0] = max(_directed(query, other), _directed(other, query))
+
+
+PMHD = Measure(
+    "pmhd",
+    "PMHD",
+    "Compares the images' dominant colours and how much of each there is.",
+    _distances,
+    parts="colours",
+    most_points=MOST_REGIONS,
+)

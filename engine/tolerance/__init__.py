@@ -1,0 +1,1 @@
+"""The ε-graph and its tolerance classes. One enumerator serves every measure and view."""

@@ -1,0 +1,71 @@
+"""Tolerance classes written out, for people to look at (paper 1, Definition 4)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Bits, Indices
+from engine.checks import checked_amount, checked_rows
+from engine.compiled import kernel
+from engine.errors import NearsightError
+from engine.points import merge_equal
+from engine.tolerance.average import EXACT_BUDGET, TOO_MANY_CLASSES
+from engine.tolerance.enumerator import class_size, next_class, over_budget, start_walk
+from engine.tolerance.graph import MOST_POINTS, tolerance_graph
+
+# A list of classes stays under about 1 GB. Each class counts as this many members more.
+MOST_MEMBERS, _OVERHEAD = 100_000_000, 20
+
+
+@kernel
+def _write_classes(
+    graph: Bits, copies: Indices, budget: int, members: Indices, ends: Indices
+) -> tuple[int, int]:
+    """Count the classes and their vertices, and write as many as fit. -1 past a limit."""
+    walk = start_walk(graph, budget, False)
+    count = total = room = 0
+    while next_class(walk):
+        for vertex in walk.members[: class_size(walk)]:
+            if total < len(members):
+                members[total] = vertex
+            total, room = total + 1, room + copies[vertex]
+        if count < len(ends):
+            ends[count] = total
+        count += 1
+        if room + count * _OVERHEAD > MOST_MEMBERS:
+            return -1, -1
+    return (-1, -1) if over_budget(walk) else (count, total)
+
+
+def list_classes(
+    graph: Bits, copies: Indices, budget: int = EXACT_BUDGET
+) -> tuple[Indices, Indices]:
+    """All classes' vertices end to end, and where each class ends.
+
+    `copies` says how many objects each vertex stands for, which counts towards the limit.
+    """
+    nothing = np.empty(0, np.int64)
+    count, total = _write_classes(graph, copies, budget, nothing, nothing)
+    if count < 0:
+        raise NearsightError(TOO_MANY_CLASSES)
+    members, ends = np.empty(total, np.int64), np.empty(count, np.int64)
+    _write_classes(graph, copies, budget, members, ends)
+    return members, ends
+
+
+def tolerance_classes(points: ArrayLike, epsilon: float) -> list[Indices]:
+    """Every maximal set of points that all lie within `epsilon` of each other.
+
+    `points` is (n, d). Each class is a sorted array of row numbers; a point can be in many.
+    """
+    rows = checked_rows(points)
+    stack, vertex_of = merge_equal(rows, np.ones(len(rows)), np.array([0, len(rows)]))
+    if len(stack.rows) > MOST_POINTS:
+        raise NearsightError(f"Classes can be found for at most {MOST_POINTS:,} distinct points.")
+    graph = tolerance_graph(stack.rows, checked_amount(epsilon, "ε"))
+    copies = stack.count.astype(np.int64)
+    members, ends = list_classes(graph, copies)
+    rows_of = np.split(np.argsort(vertex_of), np.cumsum(copies)[:-1])
+    return [
+        np.sort(np.concatenate([rows_of[vertex] for vertex in vertices.tolist()]))
+        for vertices in np.split(members, ends[:-1])
+    ]
