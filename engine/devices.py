@@ -52,10 +52,10 @@ def device() -> Device:
     return Device("CPU", reason, problem)
 
 
-def on_device(k: int, gpu: Callable[[Any], Result], cpu: Callable[[], Result]) -> Result:
+def on_device(k: int, gpu: Callable[[Any], Result] | None, cpu: Callable[[], Result]) -> Result:
     """Run a search for `k` neighbours. If the GPU fails, this and later ones use the CPU."""
     global _gpu_failure
-    if _gpu_count() and not _gpu_failure and k <= _GPU_MOST_NEIGHBOURS:
+    if gpu and _gpu_count() and not _gpu_failure and k <= _GPU_MOST_NEIGHBOURS:
         try:
             with _gpu_lock:
                 return gpu(_gpu_resources())

@@ -17,7 +17,7 @@ class Points(NamedTuple):
 
     rows: Floats
     mass: Floats
-    count: Floats
+    copies: Floats
 
 
 class Stack(NamedTuple):
@@ -25,14 +25,14 @@ class Stack(NamedTuple):
 
     rows: Floats
     mass: Floats
-    count: Floats
+    copies: Floats
     starts: Indices
 
 
 @kernel
 def member(stack: Stack, index: int) -> Points:
     start, stop = stack.starts[index], stack.starts[index + 1]
-    return Points(stack.rows[start:stop], stack.mass[start:stop], stack.count[start:stop])
+    return Points(stack.rows[start:stop], stack.mass[start:stop], stack.copies[start:stop])
 
 
 @kernel_step
@@ -44,7 +44,7 @@ def compare_rows(x: Floats, i: int, y: Floats, j: int) -> float:
     return 0.0
 
 
-@kernel_step
+@kernel
 def precedes(x: Points, y: Points) -> bool:
     """A total order on signatures, so that a pair is always solved the same way round."""
     if len(x.mass) != len(y.mass):

@@ -44,4 +44,5 @@ EMD = Measure(
     _distances,
     above_emd=True,
     most_points=MOST_REGIONS,
+    matching=lambda x, y: optimal_plan(ground_distances(x, y), x.mass, y.mass)[0],
 )

@@ -5,6 +5,7 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.compiled import kernel, kernel_step
 from engine.measures.measure import Measure, Terms
+from engine.measures.nearness import weight_and_ratio
 from engine.points import Points, Stack, member
 from engine.tolerance.average import add_term, finish_mean, next_term, start_mean
 from engine.tolerance.enumerator import class_size
@@ -45,6 +46,35 @@ def _farthest(z: Union, members: Indices, held: Indices, stamp: int, hints: Indi
 
 
 @kernel
+def _start_hints(count: int) -> Indices:
+    """Each vertex's last class and last partner. The extra vertex is a partner in no class."""
+    hints = np.zeros((2, count + 1), np.int64)
+    for vertex in range(count):
+        hints[1, vertex] = count
+    return hints
+
+
+@kernel_step
+def _class_distance(
+    z: Union, members: Indices, epsilon: float, hints: Indices, stamp: int
+) -> float:
+    """In units of ε. No two members are farther apart than that, so a one-sided class gets 1."""
+    for vertex in members:
+        hints[0, vertex] = stamp
+    gap = np.sqrt(_farthest(z, members, hints[0], stamp, hints[1]))
+    return min(gap / epsilon, 1.0) if gap else 0.0
+
+
+@kernel
+def _class_terms(z: Union, members: Indices, ends: Indices, epsilon: float, out: Floats) -> None:
+    hints = _start_hints(len(z.rows))
+    for k in range(len(ends)):
+        vertices = members[ends[k - 1] if k else 0 : ends[k]]
+        out[k, 0], out[k, 1] = weight_and_ratio(z, vertices, False)
+        out[k, 2] = _class_distance(z, vertices, epsilon, hints, k + 1)
+
+
+@kernel
 def _by_class(query: Points, stack: Stack, chosen: Indices, terms: Terms, out: Floats) -> None:
     for place in range(len(chosen)):
         z = union(query, member(stack, chosen[place]))
@@ -52,15 +82,11 @@ def _by_class(query: Points, stack: Stack, chosen: Indices, terms: Terms, out: F
         out[place, 0] = 1.0
         if not are_near(z, graph):
             continue
-        held, hints = np.zeros(len(graph) + 1, np.int64), np.full(len(graph), len(graph))
-        mean, stamp = start_mean(graph, terms.exact), 0
+        mean, hints, stamp = start_mean(graph, terms.exact), _start_hints(len(graph)), 0
         while next_term(mean):
-            members, tiles, stamp = mean.walk.members[: class_size(mean.walk)], 0.0, stamp + 1
-            for vertex in members:
-                held[vertex], tiles = stamp, tiles + z.in_x[vertex] + z.in_y[vertex]
-            gap = np.sqrt(_farthest(z, members, held, stamp, hints))
-            # No two members are more than ε apart, so a one-sided class counts as that far.
-            add_term(mean, tiles, min(gap / terms.epsilon, 1.0) if gap else 0.0)
+            members, stamp = mean.walk.members[: class_size(mean.walk)], stamp + 1
+            tiles, _ = weight_and_ratio(z, members, False)
+            add_term(mean, tiles, _class_distance(z, members, terms.epsilon, hints, stamp))
         out[place, 0], out[place, 1] = finish_mean(mean)
 
 
@@ -91,6 +117,7 @@ TILE_HAUSDORFF = Measure(
     _by_class,
     parts="tiles",
     uses_epsilon=True,
+    class_terms=_class_terms,
 )
 HAUSDORFF = Measure(
     "hausdorff",

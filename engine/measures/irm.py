@@ -35,4 +35,5 @@ IRM = Measure(
     _distances,
     above_emd=True,
     most_points=MOST_REGIONS,
+    matching=lambda x, y: significances(x, y)[0],
 )

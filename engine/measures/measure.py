@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from engine.arrays import Floats, Indices
+from engine.measures.greedy import Plan
 from engine.points import Points, Stack
-from engine.tolerance.graph import MOST_POINTS
+from engine.tolerance.graph import MOST_POINTS, Union
 
 Parts = Literal["regions", "tiles", "colours"]
 
@@ -22,11 +23,14 @@ class Terms(NamedTuple):
 # (query, stack, which of its signatures, terms, out). Writes each pair's distance to `out[i, 0]`
 # and, for an estimate, its standard error to `out[i, 1]`.
 Distances = Callable[[Points, Stack, Indices, Terms, Floats], None]
+# (union, all classes' vertices end to end, where each ends, ε, out). Writes each class's weight,
+# ratio and own distance to a row of `out`. The measure is the weighted mean of those distances.
+ClassTerms = Callable[[Union, Indices, Indices, float, Floats], None]
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A symmetric distance between signatures, computed for one query against many."""
+    """A distance between signatures, computed for one query against many."""
 
     name: str
     title: str
@@ -36,4 +40,8 @@ class Measure:
     uses_epsilon: bool = False
     uses_size: bool = False  # Each region's size is one more coordinate.
     above_emd: bool = False  # Never below EMD, so EMD's lower bounds can rule images out.
+    symmetric: bool = True
     most_points: int = MOST_POINTS
+    # How a distance is explained, if it can be.
+    class_terms: ClassTerms | None = None
+    matching: Callable[[Points, Points], Plan] | None = None

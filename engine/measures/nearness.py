@@ -4,6 +4,8 @@ tNM (paper 1, equation 6.1) weighs each class by the area of its regions (equati
 (paper 2, equation 2) weighs it by its number of tiles. Both take the ratio of *counts*.
 """
 
+from functools import partial
+
 import numpy as np
 
 from engine.arrays import Floats, Indices
@@ -39,25 +41,37 @@ def _distances(
         if are_near(z, graph):
             mean = start_mean(graph, terms.exact)
             while next_term(mean):
-                weight, ratio = weight_and_ratio(z, mean.walk.members[: class_size(mean.walk)], by_area)
+                weight, ratio = weight_and_ratio(
+                    z, mean.walk.members[: class_size(mean.walk)], by_area
+                )
                 add_term(mean, weight, ratio)
             nearness, out[place, 1] = finish_mean(mean)
             out[place, 0] = _BELOW_ONE if nearness < 1 - _BELOW_ONE else 1 - nearness
+
+
+@kernel
+def _class_terms(z: Union, members: Indices, ends: Indices, out: Floats, by_area: bool) -> None:
+    for k in range(len(ends)):
+        vertices = members[ends[k - 1] if k else 0 : ends[k]]
+        out[k, 0], out[k, 1] = weight_and_ratio(z, vertices, by_area)
+        out[k, 2] = 1 - out[k, 1]
 
 
 TNM = Measure(
     "tnm",
     "tNM",
     "Groups similar regions of both images, and asks how evenly each group is shared.",
-    lambda *batch: _distances(*batch, True),
+    partial(_distances, by_area=True),
     uses_epsilon=True,
     uses_size=True,
+    class_terms=lambda z, members, ends, _, out: _class_terms(z, members, ends, out, True),
 )
 TILE_NM = Measure(
     "tile-nm",
     "Tile NM",
     "Groups similar square tiles of both images, and asks how evenly each group is shared.",
-    lambda *batch: _distances(*batch, False),
+    partial(_distances, by_area=False),
     parts="tiles",
     uses_epsilon=True,
+    class_terms=lambda z, members, ends, _, out: _class_terms(z, members, ends, out, False),
 )

@@ -78,7 +78,7 @@ def _best_sink(costs: Floats, own: float, sinks: Floats) -> int:
     best = 0
     for j in range(len(sinks)):
         saving = np.float64(own - sinks[j] - costs[j]).view(np.int64)
-        best = max(best, saving & ~_INDEX | j)  # type: ignore[call-overload]
+        best = max(best, int(saving) & ~_INDEX | j)
     return best & _INDEX
 
 

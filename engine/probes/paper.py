@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Mask, Singles
+from engine.probes.probe import Probe, ProbeSet
 from engine.segmentation.partition import Partition
 
-# Canny's thresholds, on the Sobel gradient of L / 100, and its blur. Only strong edges count.
-_EDGE_LOW, _EDGE_HIGH, _EDGE_BLUR = 0.3, 0.6, 1.0
+# Canny's blur. So wide a one finds the outlines of things, and leaves fine texture in place.
+_OUTLINE_BLUR = 3.0
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,22 @@ def _around(plane: Singles, extreme: np.ufunc) -> Singles:
     return extreme(extreme(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])  # type: ignore[no-any-return]
 
 
+def find_edges(lightness: Singles, blur: float) -> Mask:
+    from skimage.feature import canny  # Slower to import than a search of a stored image takes.
+
+    edges: Mask = canny(lightness / 100, blur, mode="nearest")
+    return edges
+
+
 def texture_stages(lightness: Singles) -> TextureStages:
     """The 3×3 range of L, less the dilated edges.
 
     An edge has the full value and the difference stops at 0, so it zeroes the range under it.
     """
-    # These take longer to import than a whole search of a stored image takes.
     from scipy.ndimage import binary_dilation
-    from skimage.feature import canny
 
     spread = _around(lightness, np.maximum) - _around(lightness, np.minimum)
-    edges = canny(lightness / 100, _EDGE_BLUR, _EDGE_LOW, _EDGE_HIGH, mode="nearest")
+    edges = find_edges(lightness, _OUTLINE_BLUR)
     dilated = binary_dilation(edges)  # By default with the 3×3 diamond.
     return TextureStages(spread, edges, dilated, np.where(dilated, np.float32(0), spread))
 
@@ -48,3 +54,21 @@ def mean_colour(parts: Partition) -> Floats:
 
 def texture(parts: Partition) -> Floats:
     return parts.mean(texture_stages(parts.lab[0]).texture)
+
+
+# Each scale is near the probe's standard deviation over the regions of ordinary photos, with L
+# counting less, since it changes with the light.
+_TOLERANCE = 0.35
+PROBES = [
+    Probe("l", "Mean CIELAB lightness", mean_colour, 0, 30.0, _TOLERANCE),
+    Probe("a", "Mean CIELAB a, from green to red", mean_colour, 1, 15.0, _TOLERANCE),
+    Probe("b", "Mean CIELAB b, from blue to yellow", mean_colour, 2, 15.0, _TOLERANCE),
+    Probe("texture", "Mean 3×3 range of lightness, away from edges", texture, 0, 7.0, _TOLERANCE),
+]
+PAPER = ProbeSet(
+    "paper",
+    "Colour and one texture value, as in the paper.",
+    {probe.name: probe.scale for probe in PROBES},
+    epsilon=2 * _TOLERANCE,
+    size_weight=1.5,
+)

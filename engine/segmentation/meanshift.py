@@ -36,7 +36,11 @@ def _climb(planes: Array, y: int, x: int, reach: int) -> tuple[int, int, int]:
                 p, q, r = planes[0, v, u] - light, planes[1, v, u] - a, planes[2, v, u] - b
                 inside = p * p + q * q + r * r <= reach
                 count, sum_y, sum_x = count + inside, sum_y + inside * dy, sum_x + inside * dx
-                sum_light, sum_a, sum_b = sum_light + inside * p, sum_a + inside * q, sum_b + inside * r
+                sum_light, sum_a, sum_b = (
+                    sum_light + inside * p,
+                    sum_a + inside * q,
+                    sum_b + inside * r,
+                )
         if count == 0:
             break
         p, q, r = round(sum_light / count), round(sum_a / count), round(sum_b / count)

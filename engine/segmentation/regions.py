@@ -13,9 +13,10 @@ from engine.segmentation.meanshift import find_modes
 WORKING_PIXELS = 24_576
 
 
-def to_working_size(rgb: Pixels) -> Pixels:
+def to_working_size(rgb: Pixels, share: float = 1.0) -> Pixels:
+    """Resize a picture, or a part that takes up this `share` of one."""
     height, width, _ = rgb.shape
-    scale = (WORKING_PIXELS / (height * width)) ** 0.5
+    scale = (share * WORKING_PIXELS / (height * width)) ** 0.5
     size = [min(max(round(side * scale), 1), WORKING_PIXELS) for side in (width, height)]
     return np.array(Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.BICUBIC))
 
@@ -30,4 +31,4 @@ def stretch(labels: Array, height: int, width: int) -> Array:
     """A map at another size, each pixel taken from the one under its centre."""
     rows = (2 * np.arange(height) + 1) * labels.shape[0] // (2 * height)
     columns = (2 * np.arange(width) + 1) * labels.shape[1] // (2 * width)
-    return labels[:, columns][rows]
+    return np.asarray(labels[:, columns][rows])

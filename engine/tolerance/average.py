@@ -1,9 +1,9 @@
 """A weighted mean over all tolerance classes: exact within a work budget, estimated past it.
 
-    mean = start_mean(graph, exact)
-    while next_term(mean):
-        add_term(mean, weight, score)  # of mean.walk.members[: class_size(mean.walk)]
-    value, error = finish_mean(mean)
+mean = start_mean(graph, exact)
+while next_term(mean):
+    add_term(mean, weight, score)  # of mean.walk.members[: class_size(mean.walk)]
+value, error = finish_mean(mean)
 """
 
 from typing import NamedTuple
@@ -60,7 +60,7 @@ def add_term(mean: Mean, weight: float, score: float) -> None:
 
 @kernel_step
 def finish_mean(mean: Mean) -> tuple[float, float]:
-    """The mean and its standard error, which is 0 only if it is exact. NaN if there is no answer."""
+    """The mean and its standard error, which is 0 only if it is exact. NaN if there is none."""
     total, state = mean.sums[0], mean.walk.state[0]
     value = mean.sums[1] / total
     if not state["sample"]:

@@ -14,6 +14,7 @@ from engine.tolerance.graph import MOST_POINTS, tolerance_graph
 
 # A list of classes stays under about 1 GB. Each class counts as this many members more.
 MOST_MEMBERS, _OVERHEAD = 100_000_000, 20
+VIEW_BUDGET = 2_000_000_000  # For explanations, which someone is waiting to see: a few seconds.
 
 
 @kernel
@@ -52,6 +53,23 @@ def list_classes(
     return members, ends
 
 
+@kernel
+def _count_memberships(graph: Bits, counts: Indices) -> bool:
+    walk = start_walk(graph, VIEW_BUDGET, False)
+    while next_class(walk):
+        for vertex in walk.members[: class_size(walk)]:
+            counts[vertex] += 1
+    return not over_budget(walk)
+
+
+def membership_counts(graph: Bits) -> Indices:
+    """How many classes each vertex is in (paper 2, Fig. 6)."""
+    counts = np.zeros(len(graph), np.int64)
+    if not _count_memberships(graph, counts):
+        raise NearsightError(TOO_MANY_CLASSES)
+    return counts
+
+
 def tolerance_classes(points: ArrayLike, epsilon: float) -> list[Indices]:
     """Every maximal set of points that all lie within `epsilon` of each other.
 
@@ -62,7 +80,7 @@ def tolerance_classes(points: ArrayLike, epsilon: float) -> list[Indices]:
     if len(stack.rows) > MOST_POINTS:
         raise NearsightError(f"Classes can be found for at most {MOST_POINTS:,} distinct points.")
     graph = tolerance_graph(stack.rows, checked_amount(epsilon, "ε"))
-    copies = stack.count.astype(np.int64)
+    copies = stack.copies.astype(np.int64)
     members, ends = list_classes(graph, copies)
     rows_of = np.split(np.argsort(vertex_of), np.cumsum(copies)[:-1])
     return [

@@ -180,7 +180,13 @@ def over_budget(walk: Walk) -> bool:
 @kernel_step
 def _next_node(walk: Walk) -> int:
     """Go to the next node of the search tree. Returns the size of its pre-class, 0 at the end."""
-    graph, members, sets, sizes, state = walk.graph, walk.members, walk.sets, walk.sizes, walk.state[0]
+    graph, members, sets, sizes, state = (
+        walk.graph,
+        walk.members,
+        walk.sets,
+        walk.sizes,
+        walk.state[0],
+    )
     level, words, skip = state["level"], state["words"], 0
     if state["sample"] and level >= 0:
         choices = shared(sets[level, 2, :words], sets[level, 2, :words])

@@ -36,10 +36,10 @@ def union(x: Points, y: Points) -> Union:
         for k in range(width):
             rows[size, k] = x.rows[i, k] if order <= 0 else y.rows[j, k]
         if order <= 0:
-            mass[size], in_x[size] = x.mass[i], x.count[i]
+            mass[size], in_x[size] = x.mass[i], x.copies[i]
             i += 1
         if order >= 0:
-            mass[size], in_y[size] = mass[size] + y.mass[j], y.count[j]
+            mass[size], in_y[size] = mass[size] + y.mass[j], y.copies[j]
             j += 1
         size += 1
     return Union(rows[:size], mass[:size], in_x[:size], in_y[:size])

@@ -1,0 +1,1 @@
+"""Precision, recall, their averages and their intervals."""

@@ -1,0 +1,92 @@
+"""Signatures made ready for one measure, and distances between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Indices
+from engine.errors import NearsightError
+from engine.measures.measure import Terms
+from engine.pipeline import reading
+from engine.points import Points, Stack, merge_equal
+from engine.retrieval.sketches import sketch_stack
+from engine.settings import Settings
+from engine.signature import Signature
+from engine.threads import THREADS, spread
+from engine.tolerance.average import TOO_MANY_CLASSES
+
+_PIECES = 4 * THREADS  # A few for each thread, since some pairs take much longer than others.
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """`places` gives each original row's point within its own signature."""
+
+    settings: Settings
+    stack: Stack
+    places: Indices
+    sketches: Floats
+
+    def __post_init__(self) -> None:
+        method, largest = self.settings.method, int(np.diff(self.stack.starts).max())
+        if largest > method.most_points:
+            advice = "; use larger tiles" if self.settings.tile else ""
+            raise NearsightError(
+                f"{method.title} takes at most {method.most_points:,} distinct points in a "
+                f"signature, and one has {largest:,}{advice}."
+            )
+
+    @classmethod
+    def of(cls, signatures: Sequence[Signature], settings: Settings) -> "Batch":
+        features = np.concatenate([signature.features for signature in signatures])
+        weights = np.concatenate([signature.weights for signature in signatures])
+        return _prepare(features, weights, _starts(signatures), settings)
+
+    @classmethod
+    def of_tables(cls, tables: Sequence[Array], settings: Settings) -> "Batch":
+        """The same as `of` their signatures, without making each one."""
+        whole, starts = np.concatenate(tables), _starts(tables)
+        areas = whole[:, -1].astype(np.float64)
+        weights = areas / np.repeat(np.add.reduceat(areas, starts[:-1]), np.diff(starts))
+        return _prepare(reading(settings).features(whole), weights, starts, settings)
+
+    def __len__(self) -> int:
+        return len(self.stack.starts) - 1
+
+    def __getitem__(self, index: int) -> Points:
+        span = slice(*self.stack.starts[index : index + 2])
+        return Points(self.stack.rows[span], self.stack.mass[span], self.stack.copies[span])
+
+    @property
+    def probe_count(self) -> int:
+        return len(self.stack.rows[0]) - bool(self.settings.size_weight)
+
+    def distances(self, query: Points, chosen: Indices, cutoff: float = np.inf) -> Floats:
+        """(len(chosen), 2): each distance, and its standard error if it is an estimate."""
+        terms = Terms(self.settings.epsilon or 0.0, self.settings.exact, float(cutoff))
+        out = np.zeros((len(chosen), 2))
+        self.settings.method.distances(query, self.stack, np.ascontiguousarray(chosen), terms, out)
+        if np.isnan(out).any():
+            raise NearsightError(TOO_MANY_CLASSES)
+        return out
+
+    def distances_on_all_cores(
+        self, query: Points, chosen: Indices, cutoff: float = np.inf
+    ) -> Floats:
+        pieces = np.array_split(chosen, max(1, min(_PIECES, len(chosen) // 4)))
+        return np.concatenate(spread(lambda piece: self.distances(query, piece, cutoff), pieces))
+
+
+def _starts(items: Sequence[Signature] | Sequence[Array]) -> Indices:
+    return np.cumsum([0, *map(len, items)])
+
+
+def _prepare(features: Floats, weights: Floats, starts: Indices, settings: Settings) -> Batch:
+    width = features.shape[1]
+    if settings.rounding:
+        features = np.rint(features / settings.rounding) * settings.rounding
+    if settings.size_weight:  # Paper 1, §6: for tNM alone, a region's size is a feature too.
+        features = np.column_stack([features, weights * settings.size_weight])
+    stack, places = merge_equal(features, weights, starts)
+    return Batch(settings, stack, places, sketch_stack(stack, width))

@@ -1,0 +1,104 @@
+"""From a picture to its table: one row of unscaled probe values per part, then the part's area.
+
+Tables are what is stored. Scaling them gives signatures.
+"""
+
+import io
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from engine.arrays import Array, Floats, Labels, Pixels
+from engine.colour import to_lab
+from engine.errors import NearsightError
+from engine.measures.measure import Parts
+from engine.probes import PROBE_SETS, PROBES, probe_set
+from engine.segmentation.colours import find_colours
+from engine.segmentation.partition import Partition
+from engine.segmentation.regions import find_regions, to_working_size
+from engine.segmentation.tiles import find_tiles
+from engine.settings import Settings
+
+# Raise this with any change to the tables or regions that a picture gives.
+PIPELINE = 1
+_ALWAYS_STORED = ("paper", "perceptual")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a table is made: the kind of part, its tile size or number of colours, and the probes."""
+
+    parts: Parts
+    size: int
+    probes: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return f"{self.parts}:{self.size}:{','.join(self.probes)}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Which table a signature comes from, and which of its probes, over which scales."""
+
+    recipe: Recipe
+    probes: tuple[str, ...]
+    scales: tuple[float, ...]
+
+    def features(self, table: Array) -> Floats:
+        columns = [self.recipe.probes.index(name) for name in self.probes]
+        return np.asarray(table.take(columns, axis=1) / np.array(self.scales))
+
+
+@cache
+def base_recipe() -> Recipe:
+    """What indexing always computes."""
+    names = (name for probes in _ALWAYS_STORED for name in PROBE_SETS[probes].scales)
+    return Recipe("regions", 0, tuple(dict.fromkeys(names)))
+
+
+def reading(settings: Settings) -> Reading:
+    """What resolved settings need."""
+    if settings.colours:
+        return Reading(Recipe("colours", settings.colours, tuple("lab")), tuple("lab"), (1.0,) * 3)
+    scales = probe_set(settings.probes or "").scales
+    recipe = Recipe(settings.method.parts, settings.tile or 0, tuple(sorted(scales)))
+    if recipe.parts == "regions" and scales.keys() <= set(base_recipe().probes):
+        recipe = base_recipe()
+    return Reading(recipe, tuple(scales), tuple(scales.values()))
+
+
+def cut(picture: Pixels, recipe: Recipe, regions: Labels | None = None) -> Partition:
+    """Cut a picture into the recipe's parts. `regions` are its stored ones, if it has any."""
+    if recipe.parts == "tiles":
+        return Partition(picture, picture, find_tiles(len(picture), picture.shape[1], recipe.size))
+    if recipe.parts == "colours":
+        return Partition(picture, picture, find_colours(to_lab(picture), recipe.size))
+    rgb = to_working_size(picture)
+    return Partition(picture, rgb, find_regions(to_lab(rgb)) if regions is None else regions)
+
+
+def describe(parts: Partition, recipe: Recipe) -> Array:
+    """The table of a cut picture."""
+    probes, count = [PROBES[name] for name in recipe.probes], len(parts.areas)
+    values = {compute: compute(parts) for compute in {probe.compute for probe in probes}}
+    columns = [np.reshape(values[probe.compute], (count, -1))[:, probe.column] for probe in probes]
+    for probe, column in zip(probes, columns, strict=True):
+        if not np.isfinite(column).all():
+            raise NearsightError(f'The probe "{probe.name}" gave a value that is not finite.')
+    # Tiles keep double precision, since their values often lie exactly ε apart.
+    precision = np.float64 if recipe.parts == "tiles" else np.float32
+    return np.column_stack([*columns, parts.areas]).astype(precision)
+
+
+def pack_regions(labels: Labels) -> Pixels:
+    """A region map as the bytes of a 16-bit PNG."""
+    packed = io.BytesIO()
+    Image.fromarray(labels.astype(np.uint16)).save(packed, "PNG", compress_level=3)
+    return np.frombuffer(packed.getvalue(), np.uint8)
+
+
+def unpack_regions(packed: Pixels) -> Labels:
+    return np.array(Image.open(io.BytesIO(packed.tobytes()), formats=["PNG"]), np.int32)

@@ -1,0 +1,136 @@
+"""The default probes: colour, texture, position and context, with no learned model.
+
+None of them changes when a picture is mirrored left to right.
+"""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.probes.probe import Probe, ProbeSet
+from engine.probes.textures import offsets, textures
+from engine.segmentation.partition import Partition
+
+_NEAR = 0.15  # The reach of `near-` probes, as a share of the picture's side.
+_ROWS_AT_A_TIME = 256
+_MEANINGS = {
+    "lightness": "Mean CIELAB lightness",
+    "redness": "Hue along CIELAB a, fading out for greys",
+    "yellowness": "Hue along CIELAB b, fading out for greys",
+    "chroma": "How strong the colour is",
+    "spread": "How much lightness varies",
+    "height": "How far up the picture",
+    "off-middle": "Distance from the horizontal midline",
+    "off-centre": "Distance from the centre",
+    "contrast": "Strength of the lightness gradient",
+    "colour-contrast": "Strength of the colour gradient",
+    "upright": "Vertical edges less horizontal ones",
+    "square": "Vertical and horizontal edges less diagonal ones",
+    "vertical": "Share of nearly vertical edges",
+    "straight": "How well neighbouring edges line up",
+    "slant": "Edges that lean towards the vertical midline",
+    "ring": "Edges that circle the centre less those that point at it",
+    "grain": "Specks and thin lines against edges",
+    "skew": "Dark details less light ones",
+    "dark-spots": "Share of pixels darker than nearly all their neighbours",
+    "light-spots": "Share of pixels lighter than nearly all their neighbours",
+}
+# What each value is divided by. `near-` averages it over the regions around, and `whole-` over
+# the picture. `scripts/tune` fitted these, and docs/probes.md says on what.
+SCALES = {
+    "square-1": 0.444,
+    "upright-1": 0.903,
+    "off-centre": 0.459,
+    "vertical-1": 0.524,
+    "height": 1.07,
+    "yellowness": 1.82,
+    "redness": 1.49,
+    "near-square-1": 0.476,
+    "straight-1": 0.56,
+    "lightness": 113,
+    "off-middle": 0.743,
+    "colour-contrast-1": 4.41,
+    "chroma": 10.5,
+    "near-grain-1": 1.05,
+    "whole-skew-1": 0.161,
+    "near-spread": 2.27,
+    "near-vertical-4": 0.917,
+    "near-upright-1": 1.56,
+    "whole-ring-2": 0.551,
+    "whole-contrast-8": 3.19,
+    "near-dark-spots-2": 0.763,
+    "whole-ring-8": 0.978,
+    "near-yellowness": 4.12,
+    "near-grain-4": 2,
+    "near-upright-4": 2.86,
+    "near-dark-spots-1": 1.2,
+    "near-colour-contrast-8": 11.1,
+    "whole-ring-1": 0.622,
+    "whole-slant-4": 0.919,
+    "near-upright-2": 3.3,
+    "near-light-spots-2": 1.33,
+    "colour-contrast-8": 18.1,
+}
+
+
+def candidates(parts: Partition) -> dict[str, Floats]:
+    """Every value that a perceptual probe could be, by name."""
+    y, x = np.meshgrid(*map(offsets, parts.labels.shape), indexing="ij")
+    planes = [*parts.lab, parts.lab[0] ** 2, y, x, np.abs(y), np.sqrt(x * x + y * y)]
+    light, a, b, squares, y, x, off_middle, off_centre = parts.mean(np.dstack(planes)).T
+    chroma = np.hypot(a, b)
+    own = {
+        "lightness": light,
+        "redness": a / (chroma + 10),
+        "yellowness": b / (chroma + 10),
+        "chroma": np.sqrt(chroma + 1),
+        "spread": np.log1p(np.sqrt(np.maximum(squares - light**2, 0))),
+        **textures(parts),
+    }
+    values = np.column_stack(list(own.values()))
+    whole = np.einsum("n,nk->k", parts.areas / parts.areas.sum(), values)
+    near = _around(values, parts.areas, x, y)
+    return {
+        **own,
+        "height": -y,
+        "off-middle": off_middle,
+        "off-centre": off_centre,
+        **{f"near-{name}": near[:, k] for k, name in enumerate(own)},
+        **{f"whole-{name}": np.full(len(y), whole[k]) for k, name in enumerate(own)},
+    }
+
+
+def _around(values: Floats, areas: Floats, x: Floats, y: Floats) -> Floats:
+    """Average each part's values with the others', by area and by a Gaussian of distance."""
+    rows = []
+    for start in range(0, len(x), _ROWS_AT_A_TIME):
+        some = slice(start, start + _ROWS_AT_A_TIME)
+        squares = (x[some, None] - x) ** 2 + (y[some, None] - y) ** 2
+        weights = areas * np.exp(squares / (-2 * _NEAR**2))
+        rows.append(np.einsum("mn,nk->mk", weights / weights.sum(axis=1, keepdims=True), values))
+    return np.vstack(rows)
+
+
+def _compute(parts: Partition) -> Floats:
+    values = candidates(parts)
+    return np.column_stack([values[name] for name in SCALES])
+
+
+def _summary(name: str) -> str:
+    place = {"near": ", around the part", "whole": ", over the picture"}.get(name.split("-")[0], "")
+    stem, _, scale = name.removeprefix("near-").removeprefix("whole-").rpartition("-")
+    if scale.isdigit():
+        return f"{_MEANINGS[stem]} at {scale} px{place}"
+    return _MEANINGS[f"{stem}-{scale}".lstrip("-")] + place
+
+
+PROBES = [
+    Probe(name, _summary(name), _compute, column, scale, tolerance=0.12)
+    for column, (name, scale) in enumerate(SCALES.items())
+]
+PERCEPTUAL = ProbeSet(
+    "perceptual",
+    "Colour, texture, position and context. A good choice for most pictures.",
+    SCALES,
+    epsilon=0.6,
+    size_weight=0.5,
+)

@@ -1,0 +1,1 @@
+"""Finding the nearest of many signatures: sketches, FAISS, bounds, diffusion and feedback."""

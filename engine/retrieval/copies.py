@@ -1,0 +1,119 @@
+"""Tell whether two pictures are one picture, resized, recompressed or slightly cropped.
+
+Signatures find the candidates. They cannot tell a copy from a similar shot, so small versions of
+the two pictures are then lined up and compared pixel by pixel.
+"""
+
+import numpy as np
+from PIL import Image
+
+from engine.arrays import Floats, Pixels, Singles
+from engine.colour import to_lab
+from engine.compiled import kernel, kernel_step
+
+SIDE = 64
+_MOST_CROPPED = 0.2  # The most that one edge may move, as a share of the side.
+_BLOCK = 8
+# Limits in CIELAB units, chosen on copies of some photos and on look-alikes among the others.
+_COLOUR_SHIFT, _NOISE = 4.0, 0.7
+_UNEXPLAINED, _UNEXPLAINED_IN_A_BLOCK = 0.2, 0.9
+
+
+def miniature(rgb: Pixels) -> Singles:
+    """(4, SIDE, SIDE): L, a and b, then a blurred L on which lining up starts."""
+    small = Image.fromarray(rgb).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
+    lab = to_lab(np.array(small))
+    blurred = Image.fromarray(lab[0]).resize((SIDE // 4,) * 2).resize((SIDE, SIDE))
+    return np.concatenate([lab, np.asarray(blurred)[None]])
+
+
+@kernel_step
+def _at(plane: Singles, y: float, x: float) -> float:
+    """Bilinear interpolation, with y and x as shares of the side."""
+    y, x = min(max(y * SIDE - 0.5, 0), SIDE - 1.001), min(max(x * SIDE - 0.5, 0), SIDE - 1.001)
+    v, u = int(y), int(x)
+    upper = plane[v, u] + (x - u) * (plane[v, u + 1] - plane[v, u])
+    lower = plane[v + 1, u] + (x - u) * (plane[v + 1, u + 1] - plane[v + 1, u])
+    return upper + (y - v) * (lower - upper)  # type: ignore[no-any-return]
+
+
+@kernel_step
+def _pair(a: Singles, b: Singles, cuts: Floats, y: float, x: float) -> tuple[float, float]:
+    """Both values at a point of the overlap. A positive cut is from `a`, a negative from `b`."""
+    a_top, a_bottom, a_left, a_right = (
+        max(cuts[0], 0),
+        max(cuts[1], 0),
+        max(cuts[2], 0),
+        max(cuts[3], 0),
+    )
+    b_top, b_bottom, b_left, b_right = (
+        a_top - cuts[0],
+        a_bottom - cuts[1],
+        a_left - cuts[2],
+        a_right - cuts[3],
+    )
+    return (
+        _at(a, a_top + y * (1 - a_top - a_bottom), a_left + x * (1 - a_left - a_right)),
+        _at(b, b_top + y * (1 - b_top - b_bottom), b_left + x * (1 - b_left - b_right)),
+    )
+
+
+@kernel
+def _mismatch(a: Singles, b: Singles, cuts: Floats, samples: int) -> float:
+    total = 0.0
+    for v in range(samples):
+        for u in range(samples):
+            p, q = _pair(a, b, cuts, (v + 0.5) / samples, (u + 0.5) / samples)
+            total += (p - q) ** 2
+    return total
+
+
+@kernel
+def _line_up(
+    a: Singles, b: Singles, cuts: Floats, samples: int, step: float, finest: float
+) -> None:
+    """Move one edge at a time while that helps, then halve the step."""
+    best = _mismatch(a, b, cuts, samples)
+    while step >= finest:
+        moved = False
+        for move in range(8):
+            edge, before = move // 2, cuts[move // 2]
+            cuts[edge] += step if move % 2 else -step
+            tried = _mismatch(a, b, cuts, samples) if abs(cuts[edge]) <= _MOST_CROPPED else np.inf
+            if tried < best:
+                best, moved = tried, True
+            else:
+                cuts[edge] = before
+        step = step if moved else step / 2
+
+
+@kernel
+def _overlaps(a: Singles, b: Singles) -> Floats:
+    """(2, 3, SIDE, SIDE): what both pictures show, lined up."""
+    cuts, out = np.zeros(4), np.empty((2, 3, SIDE, SIDE))
+    _line_up(a[3], b[3], cuts, 14, 0.04, 0.01)
+    _line_up(a[0], b[0], cuts, 27, 0.008, 0.002)
+    for k in range(3):
+        for v in range(SIDE):
+            for u in range(SIDE):
+                out[0, k, v, u], out[1, k, v, u] = _pair(
+                    a[k], b[k], cuts, (v + 0.5) / SIDE, (u + 0.5) / SIDE
+                )
+    return out
+
+
+def differences(a: Singles, b: Singles) -> tuple[float, float, float]:
+    """The mean colour shift, then the share of detail that differs: overall, and where most."""
+    blocks = _overlaps(a, b).reshape(2, 3, SIDE // _BLOCK, _BLOCK, SIDE // _BLOCK, _BLOCK)
+    means = blocks.mean(axis=(3, 5), keepdims=True)
+    shift = np.sqrt(((means[0] - means[1]) ** 2).sum(axis=0)).mean()
+    detail = blocks[:, 0] - means[:, 0]
+    differing = ((detail[0] - detail[1]) ** 2).mean(axis=(1, 3))
+    present = (detail**2).mean(axis=(2, 4)).sum(axis=0) + _NOISE**2
+    worst = (differing / (present + 0.25 * present.mean())).max()
+    return float(shift), float(differing.sum() / present.sum()), float(worst)
+
+
+def are_copies(a: Singles, b: Singles) -> bool:
+    shift, overall, worst = differences(a, b)
+    return shift <= _COLOUR_SHIFT and overall <= _UNEXPLAINED and worst <= _UNEXPLAINED_IN_A_BLOCK

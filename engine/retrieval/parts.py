@@ -1,0 +1,46 @@
+"""Find a part of a picture inside other images, whose other parts cost nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Pixels
+from engine.colour import to_lab
+from engine.measures.batch import Batch
+from engine.measures.partial import partial_distances
+from engine.pipeline import describe, reading
+from engine.segmentation.partition import Partition
+from engine.segmentation.regions import find_regions, to_working_size
+from engine.settings import Settings
+from engine.signature import Signature
+
+# Probes that say nothing of where a region is, or of what lies outside the box.
+SETTINGS = Settings("emd", "l,a,b,square-1,upright-1,colour-contrast-1")
+# The part may be larger or smaller in the other image, so it is described at each of these shares
+# of a picture's area, and at its own.
+SHARES = (0.12, 0.25, 0.5)
+_GIVE = 0.7  # It needs only this much of its share there, as regions never line up exactly.
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A box's content, cut into regions as if it took up `share` of a picture."""
+
+    share: float
+    regions: Partition
+    signature: Signature
+    batch: Batch
+
+    @classmethod
+    def at_each_share(cls, crop: Pixels, own_share: float) -> list["Part"]:
+        parts, settings = [], SETTINGS.resolved()
+        others = [share for share in SHARES if not 0.8 < share / own_share < 1.25]
+        for share in [max(own_share, SHARES[0] / 4), *others]:
+            rgb = to_working_size(crop, share)
+            regions = Partition(crop, rgb, find_regions(to_lab(rgb)))
+            signature = Signature.from_table(describe(regions, reading(settings).recipe), settings)
+            parts.append(cls(share * _GIVE, regions, signature, Batch.of([signature], settings)))
+        return parts
+
+    def distances(self, batch: Batch, chosen: Indices, cutoff: float = np.inf) -> Floats:
+        return partial_distances(self.batch[0], batch.stack, chosen, self.share, cutoff)

@@ -1,0 +1,97 @@
+"""A FAISS index of sketches, whose kind follows the number of them."""
+
+import math
+from typing import Any
+
+import faiss
+import numpy as np
+
+from engine.arrays import Array, Indices, Singles
+from engine.devices import on_device
+
+FLAT_UP_TO, UNCOMPRESSED_UP_TO = 50_000, 250_000
+_OUTGROWN = 4  # An inverted file is retrained when it holds this many times too many for its lists.
+_TRAINING_PER_LIST = 50
+_PROBED_SHARE, _LOOKED_AT_PER_RESULT = 0.04, 40
+
+
+def _lists(size: int) -> int:
+    return max(1, round(math.sqrt(size)))
+
+
+def training_size(size: int) -> int:
+    """How many sketches, drawn at random, an index for `size` of them learns from."""
+    return min(size, 1 if size <= FLAT_UP_TO else _TRAINING_PER_LIST * _lists(size))
+
+
+class SketchIndex:
+    """Sketches by id. Change it from one thread; once it is searched, leave it as it is."""
+
+    def __init__(self, index: Any) -> None:
+        self._index = index
+        self._inverted = faiss.try_extract_index_ivf(index)
+        self._on_gpu: Any = None
+
+    @classmethod
+    def trained(cls, sample: Array, size: int) -> "SketchIndex":
+        """An empty index fit for `size` sketches like those in `sample`."""
+        codes = "Flat" if size <= UNCOMPRESSED_UP_TO else "SQ8"
+        kind = "IDMap,Flat" if size <= FLAT_UP_TO else f"IVF{_lists(size)},{codes}"
+        index = faiss.index_factory(sample.shape[1], kind)
+        index.train(np.ascontiguousarray(sample, np.float32))
+        return cls(index)
+
+    @classmethod
+    def from_bytes(cls, data: memoryview) -> "SketchIndex":
+        return cls(faiss.deserialize_index(np.frombuffer(data, np.uint8)))
+
+    def to_bytes(self) -> bytes:
+        return bytes(faiss.serialize_index(self._index).data)
+
+    def suits(self, size: int) -> bool:
+        """False once `size` sketches would call for another kind of index, or many more lists."""
+        if self._inverted is None:
+            return size <= FLAT_UP_TO
+        compressed = self._inverted.code_size == self._index.d
+        roomy = size <= _OUTGROWN * self._inverted.nlist**2
+        return bool(roomy and (compressed or size <= UNCOMPRESSED_UP_TO))
+
+    def ids(self) -> Indices:
+        if self._inverted is None:
+            return np.asarray(faiss.vector_to_array(self._index.id_map))
+        lists = self._inverted.invlists
+        sizes = {number: lists.list_size(number) for number in range(lists.nlist)}
+        views = [faiss.rev_swig_ptr(lists.get_ids(at), size) for at, size in sizes.items() if size]
+        return np.concatenate([np.empty(0, np.int64), *views])
+
+    def add(self, ids: Indices, sketches: Array) -> None:
+        self._index.add_with_ids(np.ascontiguousarray(sketches, np.float32), ids)
+
+    def remove(self, ids: Indices) -> None:
+        self._index.remove_ids(ids)
+
+    def search(self, sketches: Array, k: int, among: Indices | None = None) -> Indices:
+        """The ids of about the `k` nearest to each sketch, nearest first and padded with -1."""
+        queries: Singles = np.ascontiguousarray(sketches, np.float32)
+        size = self._index.ntotal if among is None else len(among)
+        share = max(_PROBED_SHARE * self._index.ntotal, _LOOKED_AT_PER_RESULT * k) / max(size, 1)
+        lists = self._inverted.nlist if self._inverted else 1
+        probed, k = min(lists, math.ceil(share * lists)), min(k, size)
+
+        def on_cpu() -> Any:
+            selector = None if among is None else faiss.IDSelectorBatch(among)
+            options = faiss.SearchParametersIVF(nprobe=probed, sel=selector)
+            if self._inverted is None:
+                options = faiss.SearchParameters(sel=selector)
+            return self._index.search(queries, k, params=options)
+
+        def on_gpu(resources: Any) -> Any:
+            if self._on_gpu is None:
+                self._on_gpu = faiss.index_cpu_to_gpu(resources, 0, self._index)
+            if self._inverted:
+                self._on_gpu.nprobe = probed
+            return self._on_gpu.search(queries, k)
+
+        # A GPU index ignores selectors, so filtered searches stay on the CPU.
+        _, ids = on_device(max(k, probed), on_gpu if among is None else None, on_cpu)
+        return np.asarray(ids)

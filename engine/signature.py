@@ -1,0 +1,50 @@
+"""A signature (paper 1, §3): a weighted set of points that describes one image."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Array, Floats
+from engine.checks import checked_array, checked_rows
+from engine.errors import NearsightError
+from engine.pipeline import reading
+from engine.settings import Settings
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Signature:
+    """`features` is (n, d), already scaled. `weights` is (n,), and is made to sum to 1.
+
+    `settings` says how it was made from a picture, and is `None` for plain arrays.
+    """
+
+    features: Floats
+    weights: Floats
+    settings: Settings | None
+
+    def __init__(self, features: ArrayLike, weights: ArrayLike, settings: Settings | None = None):
+        rows, shares = checked_rows(features), checked_array(weights, "weights")
+        if shares.shape != (len(rows),):
+            raise NearsightError(f"The weights must have shape ({len(rows)},), not {shares.shape}.")
+        if shares.min() < 0 or not shares.any():
+            raise NearsightError("The weights must not be negative, nor all zero.")
+        shares /= math.fsum(shares)  # Unlike a plain sum, the same in any order.
+        rows.flags.writeable = shares.flags.writeable = False
+        vars(self).update(features=rows, weights=shares, settings=settings)
+
+    @classmethod
+    def from_table(cls, table: Array, settings: Settings) -> "Signature":
+        features = reading(settings).features(table)
+        origin = Settings(
+            settings.measure, settings.probes, None, None, settings.tile, settings.colours
+        )
+        return cls(features, np.asarray(table[:, -1]), origin)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        origin = f", probes={self.settings.probes!r}" if self.settings else ""
+        return f"<Signature of {len(self)} parts, {self.features.shape[1]} features each{origin}>"
