@@ -1,0 +1,96 @@
+"""The DuckDB catalogue, opened for one transaction at a time.
+
+DuckDB lets one process hold a file. Attaching it only briefly, under a lock, is what lets the
+command line work while the dashboard is up.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from index_store.errors import StoreError
+
+FORMAT = 1
+Database = duckdb.DuckDBPyConnection
+
+_PATIENCE = 120  # Seconds to wait for another transaction.
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",
+}
+
+
+@cache
+def _engine(catalogue: Path, process: int) -> Database:
+    return duckdb.connect(config=_CONFIG)
+
+
+@contextmanager
+def _attached(file: Path, write: bool) -> Iterator[Database]:
+    with _engine(file, os.getpid()).cursor() as db:
+        quoted = str(file).replace("'", "''")  # ATTACH takes no parameters.
+        db.execute(f"ATTACH '{quoted}' AS catalogue (TYPE duckdb, READ_ONLY {not write})")
+        try:
+            db.execute("USE catalogue; BEGIN")
+            try:
+                yield db
+            except BaseException:
+                db.rollback()
+                raise
+            db.commit()
+        finally:
+            db.execute("USE memory; DETACH catalogue")
+
+
+def _create(file: Path) -> None:
+    """Build the catalogue under another name, so that a crash leaves no half of one."""
+    draft = file.with_suffix(".draft")
+    for leftover in file.parent.glob(f"{draft.name}*"):
+        leftover.unlink()
+    with _attached(draft, write=True) as db:
+        db.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+        db.execute(f"INSERT INTO store VALUES ({FORMAT})")
+        db.execute("COMMIT; CHECKPOINT; BEGIN")
+    draft.replace(file)
+
+
+def _check_format(db: Database, home: Path) -> None:
+    [(found,)] = db.execute("SELECT format FROM store").fetchall()
+    if found > FORMAT:
+        raise StoreError(
+            f"The store in {home} has format {found}, and this Nearsight reads up to {FORMAT}; "
+            "upgrade Nearsight."
+        )
+
+
+@contextmanager
+def transaction(home: Path, write: bool = False) -> Iterator[Database]:
+    """The catalogue, to this thread alone. What is written is committed whole or not at all."""
+    file = home / "catalogue.duckdb"
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with ExitStack() as held:
+            held.enter_context(FileLock(home / "catalogue.lock").acquire(_PATIENCE, 0.002))
+            if not file.exists():
+                _create(file)
+            # Read first in any case: even attaching for writing can change a newer store's file.
+            with _attached(file, write=False) as db:
+                _check_format(db, home)
+                if not write:
+                    yield db
+                    return
+            yield held.enter_context(_attached(file, write=True))
+    except Timeout as error:
+        raise StoreError(f"Another program has held the store in {home} for too long.") from error
+    except OSError as error:
+        raise StoreError(f"The store in {home} cannot be used ({error.strerror}).") from error
+    except (duckdb.OperationalError, duckdb.FatalException) as error:
+        cause = str(error).partition("\n")[0]
+        raise StoreError(f"The catalogue {file} cannot be used ({cause}).") from error

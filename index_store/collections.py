@@ -1,0 +1,149 @@
+"""Collections as the catalogue knows them, and each one's place on disk."""
+
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from index_store.catalogue import Database, transaction
+from index_store.errors import StoreError
+
+_TABLES = ("sources", "images", "labels", "excluded", "skipped", "records", "runs", "rankings")
+
+
+class Header(NamedTuple):
+    id: str
+    name: str
+    note: str
+    pipeline: int
+    defaults: str
+    revision: int
+
+
+@dataclass(frozen=True)
+class Session:
+    """A transaction on one collection. In its SQL, `$me` is the collection's id."""
+
+    db: Database
+    header: Header
+    folder: Path
+
+    def run(self, sql: str, **tables: pa.Table) -> Database:
+        """Run a statement in which each of `tables` is known by its keyword."""
+        for name, table in tables.items():
+            self.db.register(name, table)
+        return self.db.execute(self._mine(sql))
+
+    def table(self, sql: str) -> pa.Table:
+        return self.db.sql(self._mine(sql)).to_arrow_table()
+
+    def _mine(self, sql: str) -> str:
+        # The id is our own hexadecimal. Binding a parameter would make DuckDB import pandas.
+        return sql.replace("$me", f"'{uuid.UUID(self.header.id).hex}'")
+
+    def ask(self, sql: str, **values: object) -> Database:
+        """Run a statement with `$name` parameters."""
+        return self.db.execute(sql, {"me": self.header.id, **values})
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            sql = f"INSERT INTO {table} BY NAME SELECT $me AS collection, * FROM incoming"
+            self.run(sql, incoming=pa.Table.from_pylist(list(rows)))
+
+    def mark_changed(self) -> None:
+        self.run("UPDATE collections SET revision = revision + 1 WHERE id = $me")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Where one collection is kept. Its folder is named by a random id, never by the user."""
+
+    home: Path
+    id: str
+
+    @property
+    def folder(self) -> Path:
+        return self.home / "collections" / uuid.UUID(self.id).hex
+
+    @property
+    def uploads(self) -> Path:
+        return self.folder / "uploads"
+
+    @contextmanager
+    def session(self, write: bool = False) -> Iterator[Session]:
+        with transaction(self.home, write) as db:
+            for header in headers(db):
+                if header.id == self.id:
+                    yield Session(db, header, self.folder)
+                    return
+            raise StoreError("The collection has been removed.")
+
+    def header(self) -> Header:
+        with self.session() as session:
+            return session.header
+
+    @contextmanager
+    def sole_writer(self) -> Iterator[None]:
+        """Keep other changes to the set of images out. Searching and labelling go on."""
+        name = self.header().name
+        try:
+            lock = FileLock(self.home / "locks" / f"{self.folder.name}.lock").acquire(timeout=0.5)
+        except Timeout as error:
+            raise StoreError(f'"{name}" is being indexed; try again when that ends.') from error
+        except OSError as error:
+            raise StoreError(f"The store cannot be written ({error.strerror}).") from error
+        with lock:
+            yield
+
+    def update(self, **fields: str | int) -> None:
+        with self.session(write=True) as session:
+            if "name" in fields:
+                _check_free(session.db, str(fields["name"]), self.id)
+            for column in fields.keys() & Header._fields:
+                session.ask(
+                    f"UPDATE collections SET {column} = $to WHERE id = $me", to=fields[column]
+                )
+
+    def delete(self) -> None:
+        with self.sole_writer():
+            with self.session(write=True) as session:
+                session.run("DELETE FROM collections WHERE id = $me")
+                for table in _TABLES:
+                    session.run(f"DELETE FROM {table} WHERE collection = $me")
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def headers(db: Database) -> list[Header]:
+    return [Header(*row) for row in db.execute("FROM collections ORDER BY name").fetchall()]
+
+
+def listing(home: Path) -> list[tuple[Header, int]]:
+    """Every collection, with its number of images."""
+    with transaction(home) as db:
+        counts = dict(db.execute("SELECT collection, count(*) FROM images GROUP BY 1").fetchall())
+        return [(header, counts.get(header.id, 0)) for header in headers(db)]
+
+
+def find(home: Path, name: str) -> Shelf | None:
+    with transaction(home) as db:
+        return next((Shelf(home, found.id) for found in headers(db) if found.name == name), None)
+
+
+def create(home: Path, name: str, pipeline: int, note: str = "") -> Shelf:
+    shelf = Shelf(home, uuid.uuid4().hex)
+    with transaction(home, write=True) as db:
+        _check_free(db, name, shelf.id)
+        row = Header(shelf.id, name, note, pipeline, "{}", 0)
+        db.execute("INSERT INTO collections VALUES (?, ?, ?, ?, ?, ?)", row)
+    return shelf
+
+
+def _check_free(db: Database, name: str, own_id: str) -> None:
+    if any(header.name == name and header.id != own_id for header in headers(db)):
+        raise StoreError(f'There is already a collection named "{name}".')

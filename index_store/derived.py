@@ -1,0 +1,50 @@
+"""Files that can be made again, such as thumbnails and FAISS indexes.
+
+Each ends with a checksum. One that is damaged, or could not be written, just counts as missing.
+"""
+
+import shutil
+import uuid
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from index_store.collections import Shelf
+
+
+def _file(shelf: Shelf, kind: str, key: str) -> Path:
+    return shelf.folder / "derived" / kind / key[:2] / key
+
+
+def _checksum(content: bytes | memoryview) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
+
+
+def load(shelf: Shelf, kind: str, key: str) -> memoryview | None:
+    try:
+        data = memoryview(_file(shelf, kind, key).read_bytes())
+    except OSError:
+        return None
+    return data[:-4] if len(data) > 4 and _checksum(data[:-4]) == data[-4:] else None
+
+
+def save(shelf: Shelf, kind: str, key: str, content: bytes) -> None:
+    file = _file(shelf, kind, key)
+    draft = file.with_name(f"{uuid.uuid4().hex}.part")
+    with suppress(OSError):
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as out:
+                out.writelines([content, _checksum(content)])
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def discard(shelf: Shelf, kind: str, key: str) -> None:
+    with suppress(OSError):
+        _file(shelf, kind, key).unlink()
+
+
+def discard_all(shelf: Shelf) -> None:
+    shutil.rmtree(shelf.folder / "derived", ignore_errors=True)

@@ -1,0 +1,5 @@
+"""The store's one exception type."""
+
+
+class StoreError(Exception):
+    """The store cannot do what was asked. The message says why, in a plain sentence."""

@@ -1,0 +1,59 @@
+"""Evaluation runs, kept a query at a time so that an interrupted one can go on."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from index_store.collections import Session
+
+
+class RunRow(NamedTuple):
+    run: str
+    started: float
+    plan: str
+    done: int
+
+
+class RankingRow(NamedTuple):
+    setting: int
+    query: str
+    category: str
+    ranks: list[int]
+    nearest: list[str]
+    seconds: float
+    exact: bool
+
+
+def listing(session: Session) -> list[RunRow]:
+    """The collection's runs, newest first, each with its number of finished rankings."""
+    found = session.run(
+        """SELECT run, started, plan,
+               (SELECT count(*) FROM rankings WHERE collection = $me AND rankings.run = runs.run)
+           FROM runs WHERE collection = $me ORDER BY started DESC"""
+    )
+    return [RunRow(*row) for row in found.fetchall()]
+
+
+def begin(session: Session, run: str, plan: str) -> None:
+    """Record a run, unless it has begun before."""
+    if all(row.run != run for row in listing(session)):
+        session.insert("runs", [{"run": run, "started": time.time(), "plan": plan}])
+
+
+def add(session: Session, run: str, rows: Sequence[RankingRow]) -> None:
+    """Store rankings. Two processes may work on one run, so those already there are left."""
+    sql = "SELECT setting, query FROM rankings WHERE collection = $me AND run = $run"
+    done = set(session.ask(sql, run=run).fetchall())
+    new = [{"run": run, **row._asdict()} for row in rows if (row.setting, row.query) not in done]
+    session.insert("rankings", new)
+
+
+def rankings(session: Session, run: str) -> list[RankingRow]:
+    sql = """SELECT * EXCLUDE (collection, run) FROM rankings
+             WHERE collection = $me AND run = $run ORDER BY setting, query"""
+    return [RankingRow(*row) for row in session.ask(sql, run=run).fetchall()]
+
+
+def delete(session: Session, run: str) -> None:
+    for table in ("runs", "rankings"):
+        session.ask(f"DELETE FROM {table} WHERE collection = $me AND run = $run", run=run)
