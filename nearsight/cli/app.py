@@ -1,0 +1,53 @@
+"""The Typer application, and the options that several commands share."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+app = typer.Typer(
+    help="Search image collections by example, and see why the results match.\n\n"
+    "Start with: nearsight demo, then nearsight serve.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+MEASURE = Option(
+    "--measure",
+    metavar="M",
+    help="On regions: tnm (the default), emd, irm. On tiles: tile-nm, tile-hausdorff, hausdorff. "
+    "On dominant colours: pmhd.",
+)
+PROBES = Option(
+    "--probes",
+    metavar="P",
+    help="A set (perceptual, the default; paper; semantic) or probes joined by commas, such as "
+    "l,a,b. Tile measures default to norm-g,pal.",
+)
+EPSILON = Option(
+    "--epsilon", metavar="E", help="How far apart two parts may be and still count as alike."
+)
+TILE = Option("--tile", metavar="PIXELS", help="The side of a tile (default 10).")
+COLOURS = Option("--colours", metavar="K", help="The number of dominant colours (default 10).")
+ROUNDING = Option(
+    "--rounding", metavar="R", help="The grid for tile probes (default a tenth of ε; 0 for none)."
+)
+SIZE_WEIGHT = Option(
+    "--size-weight", metavar="W", help="How much a region's size counts as a feature in tNM."
+)
+
+Name = Annotated[str, Option("--collection", "-c", metavar="NAME", help="The collection's name.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Exact = Annotated[bool, Option("--exact", help="Use no shortlist and no estimate.")]
+Shortlist = Annotated[
+    int | None, Option(metavar="N", help="Measure only the N images with the nearest sketches.")
+]
+Diffuse = Annotated[
+    bool, Option("--diffuse", help="Re-order results over the collection's neighbour graph.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler.")
+]

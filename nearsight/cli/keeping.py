@@ -1,0 +1,90 @@
+"""Commands that make, list and remove collections."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import nearsight as ns
+from nearsight.cli.app import Json, Name, Scheduler, app
+from nearsight.cli.output import note, print_json, print_table, progress_bar, say
+
+
+@app.command()
+def demo(as_json: Json = False) -> None:
+    """Build a small demo collection. Nothing is downloaded."""
+    with progress_bar() as progress:
+        collection = ns.demo(progress)
+    if as_json:
+        print_json({"name": collection.name, "images": len(collection)})
+    else:
+        say(f'"{collection.name}" has {len(collection)} images. See it with: nearsight serve')
+
+
+@app.command()
+def index(
+    collection: Name,
+    sources: Annotated[
+        list[str] | None,
+        Argument(help="Folders, pictures or ZIP archives. With none, rescan the collection."),
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV file with columns path and category.")
+    ] = None,
+    probes: Annotated[
+        str | None, Option(metavar="SET", help="Also compute this probe set, such as semantic.")
+    ] = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Add pictures to a collection. Only new and changed files are computed."""
+    known = {summary.name for summary in ns.list_collections()}
+    photos = ns.Collection.open(collection, create=bool(sources))
+    try:
+        with progress_bar() as progress:
+            report = photos.index(
+                *sources or [], labels=labels, probes=probes, scheduler=scheduler, progress=progress
+            )
+    except ns.NearsightError:
+        if photos.name not in known and len(photos) == 0:
+            photos.delete()  # A mistyped path leaves nothing behind.
+        raise
+    if as_json:
+        print_json(asdict(report))
+        return
+    for heading, problems in (("Skipped", report.skipped), ("Labels", report.label_problems)):
+        for problem in problems:
+            note(f"{heading}: {problem.path}: {problem.reason}")
+    counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0}
+    say(
+        ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "added")
+    )
+
+
+@app.command("list")
+def list_collections(as_json: Json = False) -> None:
+    """List the collections."""
+    found = ns.list_collections()
+    if as_json:
+        print_json({"collections": list(map(asdict, found))})
+    elif found:
+        rows = (
+            [it.name, f"{it.images:,}", "Index it again." if it.outdated else it.note]
+            for it in found
+        )
+        print_table(["Name", "Images", ""], rows)
+    else:
+        say("No collections yet. Try: nearsight index FOLDER --collection NAME")
+
+
+@app.command()
+def remove(
+    name: Annotated[str, Argument(help="The collection's name.")], as_json: Json = False
+) -> None:
+    """Remove a collection, with its uploads. Indexed folders are never touched."""
+    ns.Collection.open(name).delete()
+    if as_json:
+        print_json({"removed": name})
+    else:
+        say(f'Removed "{name}".')

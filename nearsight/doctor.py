@@ -1,0 +1,62 @@
+"""Check an installation and its store."""
+
+import platform
+from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
+
+from engine.devices import device
+from engine.pipeline import PIPELINE
+from engine.threads import THREADS
+from index_store import collections, records
+from index_store.collections import Header, Shelf
+from index_store.errors import StoreError
+from nearsight.home import home
+
+_EXTRAS = {"heic": "pillow_heif", "semantic": "transformers", "cluster": "distributed"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    detail: str
+    ok: bool = True
+
+
+def diagnose() -> list[Finding]:
+    """Say what is installed and in use, and read every stored signature to check it."""
+    using = device()
+    findings = [
+        Finding(
+            "Nearsight", f"{metadata.version('nearsight')} on Python {platform.python_version()}"
+        ),
+        Finding("Device", f"{using.name} with {THREADS} threads, because {using.reason}"),
+        *([Finding("FAISS", using.problem, ok=False)] if using.problem else []),
+    ]
+    for extra, module in _EXTRAS.items():
+        state = "installed" if find_spec(module) else f'not installed: pip install ".[{extra}]"'
+        findings.append(Finding(f"Extra {extra}", state))
+    try:
+        listed = collections.listing(home())
+    except StoreError as error:
+        return [*findings, Finding("Store", str(error), ok=False)]
+    findings.append(Finding("Store", str(home())))
+    for header, count in listed:
+        subject, problems = f"Collection {header.name}", _problems(header)
+        findings += [Finding(subject, problem, ok=False) for problem in problems]
+        findings += [] if problems else [Finding(subject, f"{count:,} images, signatures intact")]
+    return findings
+
+
+def _problems(header: Header) -> list[str]:
+    shelf, problems = Shelf(home(), header.id), []
+    if header.pipeline != PIPELINE:
+        problems.append("It was indexed by another version of Nearsight; index it again.")
+    with shelf.session() as session:
+        batches = records.batches(session)
+    for batch in batches:
+        try:
+            records.read(shelf.folder, batch)
+        except StoreError as error:
+            problems.append(str(error))
+    return problems

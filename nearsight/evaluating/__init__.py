@@ -1,0 +1,1 @@
+"""Measuring how well settings retrieve the images of a query’s own category."""

@@ -1,0 +1,1 @@
+"""Getting images into a collection, and computing what is stored for them."""

@@ -1,0 +1,106 @@
+"""The task that workers run for one file, and the batching of its results into the store."""
+
+import hashlib
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.arrays import Array
+from engine.errors import NearsightError
+from engine.pipeline import Recipe, cut, describe, pack_regions, unpack_regions
+from index_store import derived, images, records
+from index_store.collections import Shelf
+from index_store.images import ImageRow
+from nearsight.intake.pictures import encode_jpeg, read_picture
+
+REGION_MAPS = "region-maps"  # Stored like a recipe's tables.
+THUMBNAILS, THUMBNAIL_SIDE = "thumbnails", 384
+# A batch is stored when it reaches any of these. It is the most that a crash can lose.
+_BATCH_IMAGES, _BATCH_SECONDS, _BATCH_BYTES = 512, 3.0, 64 << 20
+
+
+@dataclass(frozen=True)
+class Analysis:
+    size: tuple[int, int]
+    arrays: dict[str, Array] = field(default_factory=dict)
+    thumbnail: bytes | None = None
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def read_file(file: Path) -> bytes:
+    try:
+        if not file.is_file():
+            raise NearsightError("The file is missing.")
+        return file.read_bytes()
+    except OSError as error:
+        raise NearsightError(f"The file cannot be read ({error.strerror}).") from error
+
+
+def analyse(
+    content: bytes, recipes: Sequence[Recipe], regions: Array | None = None
+) -> Analysis | str:
+    """A file's tables, or why it is no picture. `regions` is its stored region map, if any."""
+    try:
+        picture = read_picture(content)
+    except NearsightError as error:
+        return str(error)
+    arrays, thumbnail = {}, None
+    for recipe in recipes:
+        known = recipe.parts == "regions" and regions is not None
+        parts = cut(picture.rgb, recipe, unpack_regions(regions) if known else None)  # type: ignore[arg-type]
+        if recipe.parts == "regions" and not known:
+            regions = arrays[REGION_MAPS] = pack_regions(parts.labels)
+            thumbnail = encode_jpeg(picture.rgb, THUMBNAIL_SIDE)
+        arrays[recipe.key] = describe(parts, recipe)
+    return Analysis(picture.size, arrays, thumbnail)
+
+
+class Batcher:
+    """Collects results and commits them a batch at a time, and on leaving for any reason."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._begin()
+
+    def _begin(self) -> None:
+        self._rows: list[ImageRow] = []
+        self._arrays: dict[str, dict[str, Array]] = defaultdict(dict)
+        self._count = self._bytes = 0
+        self._due = time.monotonic() + _BATCH_SECONDS
+
+    def add(self, digest: str, analysis: Analysis, row: ImageRow | None = None) -> None:
+        for recipe, array in analysis.arrays.items():
+            self._arrays[recipe][digest] = array
+            self._bytes += array.nbytes
+        if row:
+            self._rows.append(row)
+        if analysis.thumbnail:
+            derived.save(self._shelf, THUMBNAILS, digest, analysis.thumbnail)
+        self._count += 1
+        if (
+            self._count >= _BATCH_IMAGES
+            or self._bytes >= _BATCH_BYTES
+            or time.monotonic() > self._due
+        ):
+            self._commit()
+
+    def _commit(self) -> None:
+        rows, arrays = self._rows, self._arrays
+        self._begin()
+        if rows or arrays:
+            with self._shelf.session(write=True) as session:
+                for recipe, by_digest in arrays.items():
+                    records.write(session, recipe, by_digest)
+                if rows:
+                    images.put(session, rows)
+
+    def __enter__(self) -> "Batcher":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._commit()

@@ -1,0 +1,48 @@
+"""Compute a recipe's tables for the images that lack them."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from engine.errors import NearsightError
+from engine.pipeline import Recipe
+from index_store import records
+from index_store.collections import Shelf
+from nearsight.indexing.analysis import REGION_MAPS, Analysis, Batcher, analyse
+from nearsight.progress import Progress, Reporter
+from nearsight.snapshot import Image, Snapshot
+from nearsight.workers import Workers
+
+_AT_A_TIME = 1000
+
+
+def complete(shelf: Shelf, recipe: Recipe, workers: Workers, progress: Reporter) -> None:
+    """Read the original files again, and use the regions that are stored for them."""
+    with shelf.session() as session:
+        if not records.lacking(session, recipe.key):
+            return
+        snapshot = Snapshot.of(shelf, session)
+        lacking = np.flatnonzero(records.of_images(session, recipe.key)["id"].to_numpy() < 0)
+    lacking = np.array(
+        [*dict(zip(snapshot.column("digest", lacking), lacking, strict=True)).values()]
+    )
+
+    def tasks() -> Iterator[tuple[Image, Callable[[], Analysis | str]]]:
+        for start in range(0, len(lacking), _AT_A_TIME):
+            chosen = snapshot.images(lacking[start : start + _AT_A_TIME])
+            digests = [image.digest for image in chosen if recipe.parts == "regions"]
+            with shelf.session() as session:
+                found = records.stored(session, REGION_MAPS, digests)
+            maps = dict(zip(found, records.read(shelf.folder, found.values()), strict=True))
+            for image in chosen:
+                yield image, partial(analyse, image.content(), [recipe], maps.get(image.digest))
+
+    stage = f"Describing {recipe.parts}"
+    progress(Progress(stage, 0, len(lacking)))
+    with Batcher(shelf) as batcher:
+        for done, (image, analysis) in enumerate(workers.run(tasks()), start=1):
+            if isinstance(analysis, str):
+                raise NearsightError(f"{image.file}: {analysis}")
+            batcher.add(image.digest, analysis)
+            progress(Progress(stage, done, len(lacking)))

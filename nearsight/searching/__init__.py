@@ -1,0 +1,1 @@
+"""Asking a collection for the images nearest to a query."""

@@ -1,0 +1,83 @@
+"""Search with a box drawn on the query, and show where it matched."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from engine.checks import checked_array
+from engine.errors import NearsightError
+from engine.measures.batch import Batch
+from engine.measures.explanation import flows_of
+from engine.measures.partial import partial_plan
+from engine.retrieval.parts import SETTINGS, Part
+from engine.retrieval.ranking import cutoff_for, rank
+from engine.segmentation.regions import stretch
+from engine.threads import spread
+from index_store.collections import Shelf
+from nearsight.explaining import Explanation, Side
+from nearsight.intake.pictures import read_picture
+from nearsight.progress import Reporter
+from nearsight.searching.query import Query, picture_source, side
+from nearsight.searching.results import Hit, Result
+from nearsight.searching.view import View
+from nearsight.snapshot import Snapshot
+
+Box = Sequence[float]
+
+_STEP = 128  # Images measured between updates of the cutoff.
+
+
+def _parts(snapshot: Snapshot, query: Query, box: Box) -> list[Part]:
+    numbers = checked_array(box, "box's numbers")
+    if numbers.shape != (4,) or numbers[2:].min() <= 0:
+        raise NearsightError("A box is X, Y, width and height, and the last two must be positive.")
+    picture = read_picture(picture_source(snapshot, query))
+    (width, height), (rows, columns, _) = picture.size, picture.rgb.shape
+    left, right = np.clip([numbers[0], numbers[0] + numbers[2]], 0, width) / width
+    top, bottom = np.clip([numbers[1], numbers[1] + numbers[3]], 0, height) / height
+    if (share := (right - left) * (bottom - top)) <= 0:
+        raise NearsightError(f"The box lies outside the picture, which is {width}×{height} pixels.")
+    crop = picture.rgb[
+        int(top * rows) : math.ceil(bottom * rows), int(left * columns) : math.ceil(right * columns)
+    ]
+    return Part.at_each_share(np.ascontiguousarray(crop), float(share))
+
+
+def search_box(
+    shelf: Shelf, query: Query, box: Box, top: int, category: str | None, progress: Reporter
+) -> Result:
+    """Every image is measured or ruled out by a bound: a whole image's sketch says too little."""
+    view = View.of(shelf, SETTINGS.resolved(), progress)
+    parts, positions = _parts(view.snapshot, query, box), view.snapshot.in_category(category)
+    distances, done = np.full(len(positions), np.inf), 0
+    for batch, members in view.pieces(positions):
+        for start in range(0, len(members), _STEP):
+            chosen = members[start : start + _STEP]
+            measure = partial(
+                Part.distances, batch=batch, chosen=chosen, cutoff=cutoff_for(distances[:done], top)
+            )
+            distances[done : done + len(chosen)] = np.min(spread(measure, parts), axis=0)
+            done += len(chosen)
+    positions, distances = positions[distances < np.inf], distances[distances < np.inf]
+    order = rank(distances, distances, view.snapshot.contents(positions))[:top]
+    hits = map(Hit.of, view.snapshot.images(positions[order]), distances[order].tolist())
+    return Result(list(hits), view.settings, [])
+
+
+def explain_box(snapshot: Snapshot, query: Query, other: Query, box: Box) -> Explanation:
+    """The left side is the box's content, and the flows end where it matched."""
+    settings = SETTINGS.resolved()
+    right = side(snapshot, other, settings)
+    target = Batch.of([right.signature], settings)
+    solved = {
+        part: partial_plan(part.batch[0], target[0], part.share)
+        for part in _parts(snapshot, query, box)
+    }
+    part = min(solved, key=lambda part: solved[part][1])
+    plan, distance = solved[part]
+    crop = part.regions.picture
+    left = Side(part.signature, crop, stretch(part.regions.labels, *crop.shape[:2]))
+    flows = flows_of(plan, part.batch, target, (part.signature.weights, right.signature.weights))
+    return Explanation(left, right, settings, distance, None, flows)
