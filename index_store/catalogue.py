@@ -6,8 +6,7 @@ command line work while the dashboard is up.
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -18,6 +17,7 @@ from index_store.errors import StoreError
 FORMAT = 1
 Database = duckdb.DuckDBPyConnection
 
+_FAULTS = duckdb.OperationalError, duckdb.FatalException, duckdb.CatalogException
 _PATIENCE = 120  # Seconds to wait for another transaction.
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -27,26 +27,28 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 
 
-@cache
-def _engine(catalogue: Path, process: int) -> Database:
-    return duckdb.connect(config=_CONFIG)
+# Starting DuckDB costs more than a transaction, so each process keeps an engine for each file.
+_idle: dict[tuple[Path, int], Database] = {}
 
 
 @contextmanager
 def _attached(file: Path, write: bool) -> Iterator[Database]:
-    with _engine(file, os.getpid()).cursor() as db:
-        quoted = str(file).replace("'", "''")  # ATTACH takes no parameters.
-        db.execute(f"ATTACH '{quoted}' AS catalogue (TYPE duckdb, READ_ONLY {not write})")
-        try:
+    key = file, os.getpid()
+    engine = _idle.pop(key, None) or duckdb.connect(config=_CONFIG)
+    # After any fault the engine is closed. That rolls back, and lets go of the file for certain.
+    with ExitStack() as on_fault:
+        on_fault.callback(engine.close)
+        with engine.cursor() as db:
+            quoted = str(file).replace("'", "''")  # ATTACH takes no parameters.
+            db.execute(f"ATTACH '{quoted}' AS catalogue (TYPE duckdb, READ_ONLY {not write})")
             db.execute("USE catalogue; BEGIN")
-            try:
-                yield db
-            except BaseException:
-                db.rollback()
-                raise
+            yield db
             db.commit()
-        finally:
-            db.execute("USE memory; DETACH catalogue")
+        # On a full disk the checkpoint fails here, but what was committed is safe in the log.
+        with suppress(duckdb.OperationalError):
+            engine.execute("DETACH catalogue")
+            on_fault.pop_all()
+            _idle[key] = engine
 
 
 def _create(file: Path) -> None:
@@ -91,6 +93,6 @@ def transaction(home: Path, write: bool = False) -> Iterator[Database]:
         raise StoreError(f"Another program has held the store in {home} for too long.") from error
     except OSError as error:
         raise StoreError(f"The store in {home} cannot be used ({error.strerror}).") from error
-    except (duckdb.OperationalError, duckdb.FatalException) as error:
+    except _FAULTS as error:
         cause = str(error).partition("\n")[0]
         raise StoreError(f"The catalogue {file} cannot be used ({cause}).") from error

@@ -75,6 +75,10 @@ class Shelf:
     def uploads(self) -> Path:
         return self.folder / "uploads"
 
+    @property
+    def derived(self) -> Path:
+        return self.folder / "derived"
+
     @contextmanager
     def session(self, write: bool = False) -> Iterator[Session]:
         with transaction(self.home, write) as db:
@@ -112,6 +116,8 @@ class Shelf:
 
     def delete(self) -> None:
         with self.sole_writer():
+            # These go first, so that a full disk has room for the commit.
+            shutil.rmtree(self.derived, ignore_errors=True)
             with self.session(write=True) as session:
                 session.run("DELETE FROM collections WHERE id = $me")
                 for table in _TABLES:
@@ -141,6 +147,7 @@ def create(home: Path, name: str, pipeline: int, note: str = "") -> Shelf:
         _check_free(db, name, shelf.id)
         row = Header(shelf.id, name, note, pipeline, "{}", 0)
         db.execute("INSERT INTO collections VALUES (?, ?, ?, ?, ?, ?)", row)
+        shelf.folder.mkdir(parents=True)
     return shelf
 
 

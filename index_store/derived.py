@@ -13,7 +13,7 @@ from index_store.collections import Shelf
 
 
 def _file(shelf: Shelf, kind: str, key: str) -> Path:
-    return shelf.folder / "derived" / kind / key[:2] / key
+    return shelf.derived / kind / key[:2] / key
 
 
 def _checksum(content: bytes | memoryview) -> bytes:
@@ -33,6 +33,7 @@ def save(shelf: Shelf, kind: str, key: str, content: bytes) -> None:
     draft = file.with_name(f"{uuid.uuid4().hex}.part")
     with suppress(OSError):
         try:
+            shelf.derived.mkdir(exist_ok=True)  # Fails once the collection is removed.
             file.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("wb") as out:
                 out.writelines([content, _checksum(content)])
@@ -47,4 +48,4 @@ def discard(shelf: Shelf, kind: str, key: str) -> None:
 
 
 def discard_all(shelf: Shelf) -> None:
-    shutil.rmtree(shelf.folder / "derived", ignore_errors=True)
+    shutil.rmtree(shelf.derived, ignore_errors=True)

@@ -1,11 +1,12 @@
 """A collection's sources, images, labels and skipped files."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from index_store.collections import Session
+from index_store.collections import Session, Shelf
 
 UPLOADS = 0
 
@@ -15,6 +16,11 @@ class Source(NamedTuple):
     location: str
     is_file: bool
     prefix: str
+
+    @property
+    def root(self) -> Path:
+        """The folder that its images' files are relative to."""
+        return Path(self.location).parent if self.is_file else Path(self.location)
 
 
 class ImageRow(NamedTuple):
@@ -36,6 +42,10 @@ def _paths(paths: Iterable[str]) -> pa.Table:
 def _delete(session: Session, table: str, paths: Iterable[str]) -> None:
     sql = f"DELETE FROM {table} WHERE collection = $me AND path IN (FROM chosen)"
     session.run(sql, chosen=_paths(paths))
+
+
+def uploads(shelf: Shelf) -> Source:
+    return Source(UPLOADS, str(shelf.uploads), False, "")
 
 
 def sources(session: Session) -> list[Source]:
@@ -81,6 +91,14 @@ def drop(session: Session, paths: Iterable[str]) -> None:
     session.mark_changed()
 
 
+def vacate(session: Session, moves: Mapping[str, str]) -> None:
+    """Drop the images at old paths, and hand their labels to the new paths."""
+    sql = "SELECT path, category FROM labels WHERE collection = $me AND path IN (FROM chosen)"
+    carried = {moves[old]: to for old, to in session.run(sql, chosen=_paths(moves)).fetchall()}
+    set_labels(session, dict.fromkeys(moves) | carried)
+    drop(session, moves)
+
+
 def excluded(session: Session) -> set[tuple[int, str]]:
     """The (source, file) of images that the user removed, which a rescan must not bring back."""
     return set(session.run("SELECT source, file FROM excluded WHERE collection = $me").fetchall())
@@ -89,10 +107,6 @@ def excluded(session: Session) -> set[tuple[int, str]]:
 def set_excluded(session: Session, files: Iterable[tuple[int, str]]) -> None:
     session.run("DELETE FROM excluded WHERE collection = $me")
     session.insert("excluded", [{"source": source, "file": file} for source, file in files])
-
-
-def labels(session: Session) -> dict[str, str]:
-    return dict(session.run("SELECT path, category FROM labels WHERE collection = $me").fetchall())
 
 
 def set_labels(session: Session, categories: Mapping[str, str | None]) -> None:

@@ -19,7 +19,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from index_store.collections import Session
-from index_store.errors import StoreError
+from index_store.errors import DamageError, StoreError
 
 Array = NDArray[Any]
 _DAMAGED = ".damaged"
@@ -117,7 +117,7 @@ def read(collection_folder: Path, records: Iterable[Record]) -> list[Array]:
         except (FileNotFoundError, ValueError, EOFError, SyntaxError, TokenError) as error:
             with suppress(OSError):
                 file.with_suffix(_DAMAGED).touch()
-            raise StoreError(
+            raise DamageError(
                 f"The signature file {file} is damaged or missing; "
                 "index the collection again to rebuild it."
             ) from error
@@ -139,10 +139,16 @@ def forget_all(session: Session) -> None:
 
 
 def forget_damaged(session: Session) -> None:
-    """Drop the batches that a read found damaged, so that they are computed again."""
-    for marker in _folder(session.folder).glob(f"*{_DAMAGED}"):
-        session.ask("DELETE FROM records WHERE collection = $me AND batch = $bad", bad=marker.stem)
-        session.mark_changed()
+    """If a read has met damage, drop every damaged batch, so that it is computed again."""
+    if not any(_folder(session.folder).glob(f"*{_DAMAGED}")):
+        return
+    for batch in batches(session):
+        try:
+            read(session.folder, batch)
+        except DamageError:
+            sql = "DELETE FROM records WHERE collection = $me AND batch = $damaged"
+            session.ask(sql, damaged=batch[0].batch)
+            session.mark_changed()
 
 
 def forget_unused(session: Session) -> set[str]:
