@@ -1,5 +1,6 @@
 """Check an installation and its store."""
 
+import os
 import platform
 from dataclasses import dataclass
 from importlib import metadata
@@ -8,7 +9,7 @@ from importlib.util import find_spec
 from engine.devices import device
 from engine.pipeline import PIPELINE
 from engine.threads import THREADS
-from index_store import collections, records
+from index_store import collections, images, records
 from index_store.collections import Header, Shelf
 from index_store.errors import StoreError
 from nearsight.home import home
@@ -53,7 +54,12 @@ def _problems(header: Header) -> list[str]:
     if header.pipeline != PIPELINE:
         problems.append("It was indexed by another version of Nearsight; index it again.")
     with shelf.session() as session:
-        batches = records.batches(session)
+        batches, sources = records.batches(session), images.sources(session)
+    problems += [
+        f"Its source {source.location} is missing; reconnect it, or index it at its new place."
+        for source in sources
+        if not os.path.exists(source.location)  # noqa: PTH110
+    ]
     for batch in batches:
         try:
             records.read(shelf.folder, batch)

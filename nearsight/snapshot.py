@@ -62,10 +62,8 @@ class Snapshot:
     def __init__(self, shelf: Shelf, session: Session) -> None:
         self.shelf, self.revision = shelf, session.header.revision
         self._table = images.table(session).combine_chunks()
-        self._roots = {images.UPLOADS: shelf.uploads}
-        for source in images.sources(session):
-            location = Path(source.location)
-            self._roots[source.source] = location.parent if source.is_file else location
+        sources = [images.uploads(shelf), *images.sources(session)]
+        self._roots = {source.source: source.root for source in sources}
         self.memo: LRUCache[object, Any] = LRUCache(12)  # What searches have worked out from it.
         self.lock = threading.Lock()
 

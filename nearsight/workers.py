@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from engine.errors import NearsightError
@@ -13,8 +14,10 @@ from engine.threads import POOL, THREADS
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
+Task = tuple[Key, partial[Result]]
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+TASKS_A_THREAD, BYTES_IN_FLIGHT = 3, 256 << 20
 
 
 @dataclass(frozen=True)
@@ -23,15 +26,19 @@ class Workers:
     threads: int
     remote: bool = False
 
-    def run(
-        self, tasks: Iterable[tuple[Key, Callable[[], Result]]]
-    ) -> Iterator[tuple[Key, Result]]:
-        """Yield each task's key and result, in order, with a few tasks a thread in flight."""
+    def run(self, tasks: Iterable[Task[Key, Result]]) -> Iterator[tuple[Key, Result]]:
+        """Yield each task's key and result, in order.
+
+        A few tasks a thread are in flight, or fewer if the files that they carry are large.
+        """
         flying: deque[tuple[Key, Future[Result]]] = deque()
+        sizes: deque[int] = deque()
         try:
             for key, task in tasks:
                 flying.append((key, self.executor.submit(_same_pipeline, PIPELINE, task)))
-                if len(flying) > 3 * self.threads:
+                sizes.append(sum(len(it) for it in task.args if isinstance(it, bytes)))
+                while len(flying) > TASKS_A_THREAD * self.threads or sum(sizes) > BYTES_IN_FLIGHT:
+                    sizes.popleft()
                     yield flying[0][0], flying.popleft()[1].result()
             while flying:
                 yield flying[0][0], flying.popleft()[1].result()
@@ -60,7 +67,7 @@ def workers(scheduler: str | None) -> Iterator[Workers]:
         yield LOCAL
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise NearsightError('A scheduler needs Dask: pip install ".[cluster]".') from error
     try:
@@ -72,4 +79,13 @@ def workers(scheduler: str | None) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:
             raise NearsightError(f"The scheduler at {scheduler} has no workers.") from error
-        yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()), True)
+        try:
+            yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()), True)
+        except KilledWorker as error:
+            raise NearsightError(
+                "One task has killed several workers; give them more memory and run this again."
+            ) from error
+        except CancelledError as error:
+            raise NearsightError(
+                f"The scheduler at {scheduler} has gone; run this again to go on from here."
+            ) from error

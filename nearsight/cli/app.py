@@ -51,3 +51,8 @@ Diffuse = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler.")
 ]
+
+
+def check_exclusive(exact: bool, shortlist: object) -> None:
+    if exact and shortlist is not None:
+        raise typer.BadParameter("--exact and --shortlist exclude each other.")

@@ -9,9 +9,11 @@ from typer import Argument, Option
 import nearsight as ns
 from nearsight.cli.app import Json, Name, Scheduler, app
 from nearsight.cli.output import note, print_json, print_table, progress_bar, say
+from nearsight.cli.stopping import stoppable
 
 
 @app.command()
+@stoppable
 def demo(as_json: Json = False) -> None:
     """Build a small demo collection. Nothing is downloaded."""
     with progress_bar() as progress:
@@ -23,6 +25,7 @@ def demo(as_json: Json = False) -> None:
 
 
 @app.command()
+@stoppable
 def index(
     collection: Name,
     sources: Annotated[
@@ -56,6 +59,8 @@ def index(
     for heading, problems in (("Skipped", report.skipped), ("Labels", report.label_problems)):
         for problem in problems:
             note(f"{heading}: {problem.path}: {problem.reason}")
+    if not (report.added or report.unchanged or report.moved or report.skipped):
+        note("No pictures were found.")
     counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0}
     say(
         ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "added")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from nearsight.cli.stopping import check_stopping
 from nearsight.progress import Progress, Reporter
 
 # Control characters could drive the terminal, and direction overrides could disguise a name.
@@ -52,6 +53,7 @@ def progress_bar() -> Iterator[Reporter]:
 
         def report(progress: Progress) -> None:
             nonlocal bars
+            check_stopping()
             stage, done, total = progress
             bars = bars or _start_bars(shown)
             if stage not in tasks:
@@ -64,6 +66,13 @@ def progress_bar() -> Iterator[Reporter]:
                 note(f"{stage}: {done:,} of {total:,}{left}")
 
         yield report
+
+
+def show_cursor() -> None:
+    """A bar hides the terminal's cursor, and may not get to end."""
+    from rich.console import Console
+
+    Console(stderr=True).show_cursor()
 
 
 def _start_bars(shown: ExitStack) -> Any:

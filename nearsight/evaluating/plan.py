@@ -48,9 +48,7 @@ def combinations(choices: Mapping[str, Any], defaults: Settings) -> tuple[Settin
     if np.prod([float(len(values)) for values in lists.values()]) > 100 * MOST_SETTINGS:
         raise NearsightError(f"An evaluation takes at most {MOST_SETTINGS} combinations.")
     every = (dict(zip(lists, row, strict=True)) for row in itertools.product(*lists.values()))
-    distinct = tuple(dict.fromkeys(Settings(**it).over(defaults).resolved() for it in every))
-    checked_count(len(distinct), "The number of combinations", MOST_SETTINGS)
-    return distinct
+    return tuple(dict.fromkeys(Settings(**it).over(defaults).resolved() for it in every))
 
 
 def choose_queries(snapshot: Snapshot, count: int | None) -> Indices:

@@ -1,7 +1,7 @@
 """Rank the whole collection for each query, with the work spread over threads or a cluster."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from engine.measures.batch import Batch
 from engine.retrieval.sketches import sketch_gaps
 from nearsight.searching.search import candidates, ordered
 from nearsight.searching.view import EXACT_UP_TO, View
-from nearsight.workers import Workers
+from nearsight.workers import Task, Workers
 
 # Queries in one task. A cluster gets more, so that the signatures that travel are worth it.
 _LOCAL_BLOCK, _REMOTE_BLOCK = 4, 32
@@ -67,7 +67,8 @@ class Ranker:
             self.turns[queries] = np.arange(len(queries))
             self.mirror = np.empty((len(queries), len(queries), 2))
 
-    def _tasks(self, step: int) -> Iterator[tuple[_Block, Callable[[], _Measured]]]:
+    def _tasks(self, remote: bool) -> Iterator[Task[_Block, _Measured]]:
+        step = 1 if self.shortlisted else _REMOTE_BLOCK if remote else _LOCAL_BLOCK
         for start in range(0, len(self.queries), step):
             queries = self.queries[start : start + step]
             asked = Batch.of_tables(self.view.tables(queries), self.view.settings)
@@ -80,8 +81,9 @@ class Ranker:
                 yield block, partial(_measure, asked, batch, chosen, needed)
 
     def run(self, workers: Workers) -> Iterator[Ranking]:
-        step = 1 if self.shortlisted else _REMOTE_BLOCK if workers.remote else _LOCAL_BLOCK
-        for _, group in groupby(workers.run(self._tasks(step)), lambda done: done[0].start):
+        for _, group in groupby(
+            workers.run(self._tasks(workers.remote)), lambda done: done[0].start
+        ):
             blocks, pieces = zip(*group, strict=True)
             start, queries, positions = blocks[0]
             values = np.concatenate([piece.values for piece in pieces], axis=1)

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.checks import checked_count
 from engine.errors import NearsightError
 from engine.settings import Settings
 from engine.threads import THREADS
 from index_store import runs
 from index_store.collections import Shelf
 from index_store.runs import RankingRow
-from nearsight.evaluating.plan import Plan, choose_queries, fingerprint
+from nearsight.evaluating.plan import MOST_SETTINGS, Plan, choose_queries, fingerprint
 from nearsight.evaluating.rankings import Ranker
 from nearsight.evaluating.report import NEAREST_KEPT, Evaluation, Run
 from nearsight.progress import Progress, Reporter
@@ -45,6 +46,7 @@ def evaluate(
     workers: Workers,
     progress: Reporter,
 ) -> Evaluation:
+    checked_count(len(settings), "The number of combinations", MOST_SETTINGS)
     snapshot = Snapshot.of(shelf)
     queries = choose_queries(snapshot, count)
     views = [View.of(shelf, each, progress, workers) for each in settings]

@@ -51,9 +51,8 @@ def analyse(
         return str(error)
     arrays, thumbnail = {}, None
     for recipe in recipes:
-        known = recipe.parts == "regions" and regions is not None
-        parts = cut(picture.rgb, recipe, unpack_regions(regions) if known else None)  # type: ignore[arg-type]
-        if recipe.parts == "regions" and not known:
+        parts = cut(picture.rgb, recipe, None if regions is None else unpack_regions(regions))
+        if recipe.parts == "regions" and regions is None:
             regions = arrays[REGION_MAPS] = pack_regions(parts.labels)
             thumbnail = encode_jpeg(picture.rgb, THUMBNAIL_SIDE)
         arrays[recipe.key] = describe(parts, recipe)
@@ -69,16 +68,22 @@ class Batcher:
 
     def _begin(self) -> None:
         self._rows: list[ImageRow] = []
+        self._moves: dict[str, str] = {}
         self._arrays: dict[str, dict[str, Array]] = defaultdict(dict)
         self._count = self._bytes = 0
         self._due = time.monotonic() + _BATCH_SECONDS
 
-    def add(self, digest: str, analysis: Analysis, row: ImageRow | None = None) -> None:
+    def add(
+        self, digest: str, analysis: Analysis, row: ImageRow | None = None, was: str | None = None
+    ) -> None:
+        """`row` is the image to add with the arrays, and `was` the path that it moved from."""
         for recipe, array in analysis.arrays.items():
             self._arrays[recipe][digest] = array
             self._bytes += array.nbytes
         if row:
             self._rows.append(row)
+        if row and was:
+            self._moves[was] = row.path
         if analysis.thumbnail:
             derived.save(self._shelf, THUMBNAILS, digest, analysis.thumbnail)
         self._count += 1
@@ -90,12 +95,14 @@ class Batcher:
             self._commit()
 
     def _commit(self) -> None:
-        rows, arrays = self._rows, self._arrays
+        rows, moves, arrays = self._rows, self._moves, self._arrays
         self._begin()
         if rows or arrays:
             with self._shelf.session(write=True) as session:
                 for recipe, by_digest in arrays.items():
                     records.write(session, recipe, by_digest)
+                if moves:
+                    images.vacate(session, moves)
                 if rows:
                     images.put(session, rows)
 

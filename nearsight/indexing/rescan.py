@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -18,12 +18,12 @@ from nearsight.indexing.sources import Listing, numbered
 from nearsight.intake.folders import Skipped
 from nearsight.intake.labels import Labels
 from nearsight.progress import Progress, Reporter
-from nearsight.workers import Workers
+from nearsight.workers import Task, Workers
 
 
 @dataclass
 class IndexReport:
-    """`added` counts new and changed files. `moved` ones, and copies, cost no computing."""
+    """`added` counts new and changed files. Copies and `moved` files cost no computing."""
 
     added: int = 0
     unchanged: int = 0
@@ -39,7 +39,7 @@ class IndexReport:
 
 
 class Rescan:
-    """Images leave only at the very end, so an interrupted rescan has lost nothing."""
+    """A move is one commit, and other images leave at the very end: an interruption loses none."""
 
     def __init__(self, shelf: Shelf, listings: Sequence[Listing]) -> None:
         self.shelf, self.report = shelf, IndexReport()
@@ -48,18 +48,22 @@ class Rescan:
             self.excluded = images.excluded(session)
         self.before = {(row.source, row.file): row for row in rows}
         self.sizes = {row.digest: (row.width, row.height) for row in rows}
-        self.gone = dict(self.before)
-        self.fresh: list[ImageRow] = []
+        whole = {listing.source.source for listing in listings if listing.whole}
+        self.gone = {key: row for key, row in self.before.items() if row.source in whole}
         self.pending: list[tuple[Path, ImageRow]] = []
         for listing in listings:
             self._compare(listing)
         self._make_paths_unique()
+        self.departed: dict[str, list[ImageRow]] = defaultdict(list)
+        for row in self.gone.values():
+            self.departed[row.digest].append(row)
 
     def _compare(self, listing: Listing) -> None:
-        source, prefix, root = listing.source.source, listing.source.prefix, listing.root
+        source, prefix, root = listing.source.source, listing.source.prefix, listing.source.root
         self.report.skipped += [Skipped(prefix + it.path, it.reason) for it in listing.scan.skipped]
         for file, size, modified in listing.scan.files:
-            old = self.gone.pop((source, file), None)
+            old = self.before.get((source, file))
+            self.gone.pop((source, file), None)
             if old and (old.size, old.modified) == (size, modified):
                 self.report.unchanged += 1
             elif (source, file) not in self.excluded:
@@ -85,9 +89,7 @@ class Rescan:
                 self.pending[place] = root, row
             taken.add(row.path)
 
-    def _tasks(
-        self, recipes: Sequence[Recipe]
-    ) -> Iterator[tuple[ImageRow, Callable[[], Analysis | str]]]:
+    def _tasks(self, recipes: Sequence[Recipe]) -> Iterator[Task[ImageRow, Analysis | str]]:
         for root, row in self.pending:
             try:
                 content = read_file(root / row.file)
@@ -95,8 +97,10 @@ class Rescan:
                 self.report.skipped.append(Skipped(row.path, str(error)))
                 continue
             row = row._replace(digest=digest_of(content))
-            size = self.sizes.get(row.digest)
-            yield row, partial(Analysis, size) if size else partial(analyse, content, recipes)
+            if size := self.sizes.get(row.digest):
+                yield row, partial[Analysis | str](Analysis, size)
+            else:
+                yield row, partial(analyse, content, recipes)
 
     def run(self, recipes: Sequence[Recipe], workers: Workers, progress: Reporter) -> IndexReport:
         if self.pending:
@@ -106,9 +110,9 @@ class Rescan:
                 self._take(row, analysis, batcher)
                 progress(Progress("Indexing", done, len(self.pending)))
         if self.gone:
-            self._drop_gone()
-        if self.gone or self.pending:
-            tidy(self.shelf)
+            with self.shelf.session(write=True) as session:
+                images.drop(session, [row.path for row in self.gone.values()])
+        self.report.removed = len(self.gone)
         return self.report
 
     def _take(self, row: ImageRow, analysis: Analysis | str, batcher: Batcher) -> None:
@@ -119,35 +123,23 @@ class Rescan:
                 self.gone[row.source, row.file] = old
             return
         self.sizes[row.digest] = width, height = analysis.size
-        batcher.add(row.digest, analysis, row._replace(width=width, height=height))
-        if old and old.digest == row.digest:
+        was = None if old else self._claim_departed(row)
+        batcher.add(row.digest, analysis, row._replace(width=width, height=height), was)
+        if was:
+            self.report.moved += 1
+        elif old and old.digest == row.digest:
             self.report.unchanged += 1
         else:
             self.report.added += 1
-        if not old:
-            self.fresh.append(row)
 
-    def _drop_gone(self) -> None:
-        """Remove the images whose files have gone. A moved file takes its label along."""
-        arrivals = defaultdict(list)
-        for row in self.fresh:
-            arrivals[row.digest].append(row.path)
-        # After an interrupted rescan, the file's new place is already in the collection.
-        stayed = {row.digest: row.path for key, row in self.before.items() if key not in self.gone}
-        with self.shelf.session(write=True) as session:
-            labels, passed_on = images.labels(session), {}
-            for row in self.gone.values():
-                heir = stayed.get(row.digest)
-                if arrivals[row.digest]:
-                    heir = arrivals[row.digest].pop(0)
-                    self.report.added -= 1
-                    self.report.moved += 1
-                else:
-                    self.report.removed += 1
-                if heir and row.path in labels and heir not in labels:
-                    passed_on[heir] = labels[row.path]
-            images.drop(session, [row.path for row in self.gone.values()])
-            images.set_labels(session, passed_on)
+    def _claim_departed(self, row: ImageRow) -> str | None:
+        """The path of a vanished file with this content, and with this name if there is one."""
+        if not (copies := self.departed.get(row.digest)):
+            return None
+        name = posixpath.basename(row.file)
+        origin = next((it for it in copies if posixpath.basename(it.file) == name), copies[0])
+        copies.remove(origin)
+        return self.gone.pop((origin.source, origin.file)).path
 
 
 def prepare(shelf: Shelf) -> None:

@@ -1,6 +1,6 @@
 """Compute a recipe's tables for the images that lack them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,23 +12,28 @@ from index_store.collections import Shelf
 from nearsight.indexing.analysis import REGION_MAPS, Analysis, Batcher, analyse
 from nearsight.progress import Progress, Reporter
 from nearsight.snapshot import Image, Snapshot
-from nearsight.workers import Workers
+from nearsight.workers import Task, Workers
 
 _AT_A_TIME = 1000
 
 
-def complete(shelf: Shelf, recipe: Recipe, workers: Workers, progress: Reporter) -> None:
-    """Read the original files again, and use the regions that are stored for them."""
+def complete(
+    shelf: Shelf, recipe: Recipe, workers: Workers, progress: Reporter, wanted: str | None = None
+) -> None:
+    """Read the original files again, and use the regions that are stored for them.
+
+    `wanted` is the record whose absence calls for this, if not the recipe's own table.
+    """
+    key = wanted or recipe.key
     with shelf.session() as session:
-        if not records.lacking(session, recipe.key):
+        if not records.lacking(session, key):
             return
         snapshot = Snapshot.of(shelf, session)
-        lacking = np.flatnonzero(records.of_images(session, recipe.key)["id"].to_numpy() < 0)
-    lacking = np.array(
-        [*dict(zip(snapshot.column("digest", lacking), lacking, strict=True)).values()]
-    )
+        lacking = np.flatnonzero(records.of_images(session, key)["id"].to_numpy() < 0)
+    _, distinct = np.unique(snapshot.column("digest", lacking), return_index=True)
+    lacking = lacking[np.sort(distinct)]
 
-    def tasks() -> Iterator[tuple[Image, Callable[[], Analysis | str]]]:
+    def tasks() -> Iterator[Task[Image, Analysis | str]]:
         for start in range(0, len(lacking), _AT_A_TIME):
             chosen = snapshot.images(lacking[start : start + _AT_A_TIME])
             digests = [image.digest for image in chosen if recipe.parts == "regions"]

@@ -1,55 +1,96 @@
-"""Files that a collection keeps its own copy of, and removing images."""
+"""Files that a collection keeps its own copy of: uploads, and what archives hold."""
 
 import io
-from collections.abc import Iterable
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from engine.errors import NearsightError
 from index_store import images
 from index_store.collections import Shelf
-from nearsight.indexing.rescan import tidy
+from nearsight.indexing.sources import Listing
 from nearsight.intake import archives, names
-from nearsight.intake.folders import Skipped
-from nearsight.snapshot import Snapshot
+from nearsight.intake.archives import Delivery
+from nearsight.intake.folders import Skipped, scan_files
+from nearsight.intake.labels import LABELS_SUFFIXES
 
-LABELS_SUFFIXES = (".csv", ".tsv")
+
+def is_archive(name: str) -> bool:
+    return names.suffix(name) == ".zip"
 
 
-def keep(shelf: Shelf, files: Iterable[tuple[str, bytes]]) -> list[Skipped]:
-    """Save named files under the collection's uploads, unpacking ZIP archives."""
-    skipped = []
+def _is_labels(name: str) -> bool:
+    return names.suffix(name) in LABELS_SUFFIXES
+
+
+def _folder_for(archive: str) -> str:
+    """The archive's name, as a folder that stays inside the uploads and that a scan will enter."""
+    stem = names.split_path(archive)[-1][: -len(".zip")].lstrip(".")
+    return names.contained_path(stem)[0] if stem and not names.is_junk(stem) else "archive"
+
+
+def unpack(shelf: Shelf, archive: Path, prefixed: bool) -> Delivery:
+    """Unpack an archive that was named as a source."""
+    prefix = f"{_folder_for(archive.name)}/" if prefixed else ""
+    try:
+        saved, skipped = archives.unpack(archive, shelf.uploads / prefix)
+    except NearsightError as error:
+        raise NearsightError(f"{archive}: {error}") from error
+    return Delivery(
+        [(name, prefix + file) for name, file in saved],
+        [Skipped(prefix + it.path, it.reason) for it in skipped],
+    )
+
+
+def keep(shelf: Shelf, files: Iterable[tuple[str, bytes]]) -> list[Delivery]:
+    """Save uploaded files. Each archive is a delivery, and the other files are the last."""
+    deliveries, loose, zips = [], Delivery([], []), []
     for name, content in files:
+        if any(map(names.is_junk, names.split_path(name))):
+            continue
+        if is_archive(name):
+            zips.append((name, content))
+            continue
         try:
-            if names.suffix(name) == ".zip":
-                skipped += archives.unpack(io.BytesIO(content), shelf.uploads)
-            else:
-                archives.save_upload(name, content, shelf.uploads)
+            loose.saved.append((name, archives.save_upload(name, content, shelf.uploads)))
         except NearsightError as error:
-            shown = names.printable(name)
-            skipped.append(Skipped(shown, str(error).removeprefix(f"{shown}: ")))
-    return skipped
+            loose.skipped.append(Skipped(names.printable(name), str(error)))
+    for name, content in zips:
+        try:
+            category = _folder_for(name) if zips[1:] else ""
+            deliveries.append(archives.unpack(io.BytesIO(content), shelf.uploads, category))
+        except NearsightError as error:
+            loose.skipped.append(Skipped(names.printable(name), str(error)))
+    return [*deliveries, loose]
 
 
-def take_labels_files(shelf: Shelf) -> list[tuple[str, bytes]]:
-    """Take the spreadsheets out of the uploads, so that each is applied once."""
-    found = sorted(it for it in shelf.uploads.rglob("*") if it.suffix.lower() in LABELS_SUFFIXES)
-    taken = [(file, file.read_bytes()) for file in found if file.is_file()]
-    for file, _ in taken:
-        file.unlink()
-    return [(file.relative_to(shelf.uploads).as_posix(), content) for file, content in taken]
+def listing(shelf: Shelf, deliveries: Sequence[Delivery]) -> Listing:
+    files = {file for it in deliveries for _, file in it.saved if not _is_labels(file)}
+    return Listing(images.uploads(shelf), scan_files(shelf.uploads, files), whole=False)
 
 
-def remove_images(shelf: Shelf, paths: Iterable[str]) -> None:
-    """Delete uploaded images. Those in a folder stay there, and are passed over from now on."""
-    snapshot, doomed = Snapshot.of(shelf), list(paths)
-    positions = [snapshot.position(path) for path in doomed]
-    origins = snapshot.origins(positions)
-    with shelf.session(write=True) as session:
-        outside = {origin for origin in origins if origin[0] != images.UPLOADS}
-        images.set_excluded(session, images.excluded(session) | outside)
-        images.drop(session, doomed)
-    for _, file in set(origins) - outside:
-        with suppress(FileNotFoundError):
-            Path(shelf.uploads, file).unlink()
-    tidy(shelf)
+def indexed(shelf: Shelf) -> dict[str, str]:
+    """The path in the collection of each uploaded file that is an image."""
+    with shelf.session() as session:
+        return {row.file: row.path for row in images.of_sources(session, [images.UPLOADS])}
+
+
+def labels_files(
+    delivery: Delivery, paths: dict[str, str]
+) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Each labels file's name and place, and the images that came with it by the names they had.
+
+    Those in its own folder alone count, if there are any. `paths` is what `indexed` gives.
+    """
+    came = {name: paths[file] for name, file in delivery.saved if file in paths}
+    for name, file in delivery.saved:
+        if _is_labels(file):
+            folder = posixpath.join(posixpath.dirname(name), "")
+            yield name, file, {it: came[it] for it in came if it.startswith(folder)} or came
+
+
+def discard(shelf: Shelf, files: Iterable[str]) -> None:
+    for file in files:
+        with suppress(OSError):
+            (shelf.uploads / file).unlink()

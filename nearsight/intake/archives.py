@@ -14,13 +14,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, NamedTuple
 
 import charset_normalizer
 
 from engine.errors import NearsightError
 from nearsight.intake import formats, names
 from nearsight.intake.folders import Skipped
+from nearsight.intake.labels import LABELS_SUFFIXES
 
 ENTRY_LIMIT = 500_000
 UNPACKED_BYTES_LIMIT = 100 * 10**9
@@ -30,37 +31,48 @@ _HARMLESS_BYTES = 10**9
 # Finding a free number takes longer with each file that shares a name.
 NAMESAKE_LIMIT = 100
 
-_KEPT_SUFFIXES = formats.PICTURE_SUFFIXES | {".csv", ".tsv", ".txt"}
+_KEPT_SUFFIXES = formats.PICTURE_SUFFIXES | LABELS_SUFFIXES
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ)
 
+_Entries = list[tuple[zipfile.ZipInfo, list[str]]]
 
-def unpack(archive: Path | BinaryIO, destination: Path) -> list[Skipped]:
-    """Write a ZIP's pictures and labels files under `destination`, without a wrapping folder."""
+
+class Delivery(NamedTuple):
+    """Files that came together. `saved` pairs the name each came with and the path it was given."""
+
+    saved: list[tuple[str, str]]
+    skipped: list[Skipped]
+
+
+def unpack(archive: Path | BinaryIO, destination: Path, category: str | None = None) -> Delivery:
+    """Write a ZIP's pictures and labels files under `destination`, without a wrapping folder.
+
+    Given `category`, an archive with no sub-folders goes into its wrapping folder, or else that.
+    """
     with _open(archive) as zipped:
         if len(zipped.infolist()) > ENTRY_LIMIT:
             raise NearsightError(f"The archive has more than {ENTRY_LIMIT:,} entries; split it.")
         entries, skipped = _entries(zipped)
+        saved = []
         with _saving():
             _check_size([entry for entry, _ in entries], destination)
-            for entry, parts in entries:
+            for entry, parts in _unwrapped(entries, category):
                 try:
-                    _extract(zipped, entry, parts, destination)
+                    if path := _extract(zipped, entry, parts, destination):
+                        saved.append(("/".join(parts), path))
                 except NearsightError as error:
                     skipped.append(Skipped("/".join(parts), str(error)))
-    return skipped
+    return Delivery(saved, skipped)
 
 
 def save_upload(name: str, data: bytes, destination: Path) -> str:
     """Write one file, whose name may hold sub-folders, and return its path under `destination`."""
+    if len(data) > names.FILE_BYTES_LIMIT:
+        raise NearsightError(names.TOO_LARGE)
     with _saving():
-        try:
-            if len(data) > names.FILE_BYTES_LIMIT:
-                raise NearsightError(names.TOO_LARGE)
-            return _save(io.BytesIO(data), names.contained_path(name), destination)
-        except NearsightError as error:
-            raise NearsightError(f"{names.printable(name)}: {error}") from error
+        return _save(io.BytesIO(data), names.contained_path(name), destination)
 
 
 def _open(archive: Path | BinaryIO) -> zipfile.ZipFile:
@@ -80,10 +92,8 @@ def _saving() -> Iterator[None]:
         raise NearsightError(f"The files cannot be saved ({error.strerror}).") from error
 
 
-def _entries(
-    zipped: zipfile.ZipFile,
-) -> tuple[list[tuple[zipfile.ZipInfo, list[str]]], list[Skipped]]:
-    """The files in an archive with the paths that they will get, and those that can get none."""
+def _entries(zipped: zipfile.ZipFile) -> tuple[_Entries, list[Skipped]]:
+    """The files in an archive with their paths, and those that can get none."""
     entries, skipped = [], []
     uses = Counter[str]()
     for entry in zipped.infolist():
@@ -102,9 +112,16 @@ def _entries(
             skipped.append(Skipped(path, f"More than {NAMESAKE_LIMIT} entries have this name."))
         else:
             entries.append((entry, parts))
-    if len({parts[0] for _, parts in entries}) == 1 and all(parts[1:] for _, parts in entries):
-        entries = [(entry, parts[1:]) for entry, parts in entries]
     return entries, skipped
+
+
+def _unwrapped(entries: _Entries, category: str | None) -> _Entries:
+    if len({parts[0] for _, parts in entries}) == 1 and all(parts[1:] for _, parts in entries):
+        category = None if category is None else entries[0][1][0]
+        entries = [(entry, parts[1:]) for entry, parts in entries]
+    if category and not any(parts[1:] for _, parts in entries):
+        return [(entry, [category, *parts]) for entry, parts in entries]
+    return entries
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
@@ -137,7 +154,7 @@ def _check_size(entries: list[zipfile.ZipInfo], destination: Path) -> None:
 
 def _extract(
     zipped: zipfile.ZipFile, entry: zipfile.ZipInfo, parts: list[str], destination: Path
-) -> None:
+) -> str | None:
     suffix = names.suffix(parts[-1])
     if reason := formats.UNSUPPORTED.get(suffix) or _obstacle(entry, suffix):
         raise NearsightError(reason)
@@ -147,7 +164,8 @@ def _extract(
                 content.read(formats.HEAD_BYTES)
             ):
                 content.seek(0)
-                _save(content, parts, destination)
+                return _save(content, parts, destination)
+            return None
     except NearsightError:
         raise
     except _DAMAGE as error:

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +54,24 @@ def scan(folder: Path, within: Sequence[Path] | None = None) -> Scan:
         raise NearsightError(f"The folder {shown} cannot be read ({error.strerror}).") from error
     skipped = sorted(walk.skipped, key=lambda item: item.path)
     return Scan(sorted(walk.files), skipped, sorted(walk.unreachable))
+
+
+def scan_files(folder: Path, paths: Iterable[str]) -> Scan:
+    """List chosen files in `folder`. Each counts as a picture, whatever its name."""
+    found = Scan([], [], [])
+    for path in sorted(paths):
+        try:
+            status = (folder / path).stat()
+        except OSError as error:
+            found.skipped.append(Skipped(path, f"It cannot be read ({error.strerror})."))
+            found.unreachable.append(path)
+            continue
+        too_large = names.TOO_LARGE if status.st_size > names.FILE_BYTES_LIMIT else None
+        if reason := formats.UNSUPPORTED.get(names.suffix(path), too_large):
+            found.skipped.append(Skipped(path, reason))
+        else:
+            found.files.append(Found(path, status.st_size, status.st_mtime_ns))
+    return found
 
 
 class _Walk:

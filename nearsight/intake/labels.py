@@ -15,6 +15,7 @@ from nearsight.intake import names
 from nearsight.intake.folders import Skipped
 from nearsight.intake.spreadsheets import cell_text
 
+LABELS_SUFFIXES = frozenset({".csv", ".tsv"})
 LABELS_BYTES_LIMIT = 200 * 10**6
 HEADER_ROWS = 100
 _DELIMITERS = ",;\t|"

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
 
 from engine.errors import NearsightError
-from nearsight.intake import colours, formats, names, tiffs
+from nearsight.intake import colours, formats, memory, names, tiffs
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
@@ -104,10 +104,8 @@ def _from_path(path: Path, max_pixels: int) -> Picture:
 def _from_file(file: IO[bytes], max_pixels: int) -> Picture:
     head = file.read(formats.HEAD_BYTES)
     try:
-        if head.startswith((b"II", b"MM")) and (deep := tiffs.read_deep_tiff(file)):
-            return _decode(deep, max_pixels, draft=False)
-        with Image.open(file, formats=formats.FORMATS) as image:
-            return _decode(image, max_pixels, draft=True)
+        with memory.room_for(_bytes_to_decode(file)):
+            return _decode_file(file, head, max_pixels)
     except NearsightError:
         raise
     except Image.DecompressionBombError as error:
@@ -116,6 +114,21 @@ def _from_file(file: IO[bytes], max_pixels: int) -> Picture:
         raise NearsightError("The picture is too large for this computer's memory.") from error
     except _DAMAGE as error:
         raise NearsightError(formats.why_unreadable(head)) from error
+
+
+def _bytes_to_decode(file: IO[bytes]) -> int:
+    try:
+        with Image.open(file, formats=formats.FORMATS) as image:
+            return memory.bytes_to_decode(image)
+    except _DAMAGE:  # It may be a TIFF of floats, whose size Pillow cannot tell.
+        return memory.DECODING_BYTES
+
+
+def _decode_file(file: IO[bytes], head: bytes, max_pixels: int) -> Picture:
+    if head.startswith((b"II", b"MM")) and (deep := tiffs.read_deep_tiff(file)):
+        return _decode(deep, max_pixels, draft=False)
+    with Image.open(file, formats=formats.FORMATS) as image:
+        return _decode(image, max_pixels, draft=True)
 
 
 def _from_image(image: Image.Image, max_pixels: int) -> Picture:

@@ -38,7 +38,7 @@ def test_one_wrapping_folder_and_junk_are_dropped(tmp_path):
         *("w/", "w/cats/1.jpg", "w\\dogs\\1.jpg", "w/bare", "__MACOSX/w/._1.jpg", ".DS_Store"),
         *(("w/labels.csv", b"path,category"), ("w/setup.exe", b"MZ")),
     )
-    assert unpack(archive, tmp_path) == []
+    assert unpack(archive, tmp_path).skipped == []
     pictures = dict.fromkeys(["cats/1.jpg", "dogs/1.jpg", "bare"], JPEG)
     assert contents(tmp_path) == pictures | {"labels.csv": b"path,category"}
 
@@ -64,7 +64,7 @@ def test_nothing_lands_outside_the_destination(tmp_path):
     link.external_attr = stat.S_IFLNK << 16
     absolute = f"{tmp_path.as_posix()}/absolute.jpg"
     archive = zipped("../a.jpg", "b\\..\\..\\b.jpg", "C:\\c.jpg", absolute, (link, b".."))
-    skipped = unpack(archive, tmp_path / "in")
+    skipped = unpack(archive, tmp_path / "in").skipped
     assert len(skipped) == 3
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
     assert {Path(path).name for path in contents(tmp_path)} == {"c.jpg", "absolute.jpg"}
@@ -77,7 +77,7 @@ def test_a_bad_entry_is_skipped_and_the_rest_unpacked(tmp_path):
     )
     data = bytearray(archive.getvalue().replace(b"original", b"tampered"))
     data[data.index(b"PK\x01\x02") + 8] |= 1
-    skipped = unpack(io.BytesIO(data), tmp_path)
+    skipped = unpack(io.BytesIO(data), tmp_path).skipped
     words = ["password", "damaged", "RAW", "archive inside", "name cannot", "name cannot"]
     assert all(word in item.reason for word, item in zip(words, skipped, strict=True))
     assert contents(tmp_path) == {"good.jpg": JPEG}
@@ -86,7 +86,7 @@ def test_a_bad_entry_is_skipped_and_the_rest_unpacked(tmp_path):
 def test_duplicates_are_numbered_and_unpacking_again_changes_nothing(tmp_path):
     archive = zipped(("a.jpg", b"1"), ("a.jpg", b"2"), ("a.jpg", b"1"))
     for _ in range(2):
-        assert unpack(archive, tmp_path) == []
+        assert unpack(archive, tmp_path).skipped == []
         assert contents(tmp_path) == {"a.jpg": b"1", "a (2).jpg": b"2"}
 
 

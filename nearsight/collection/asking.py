@@ -1,0 +1,114 @@
+"""Searching, explaining and exploring a collection."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+from engine.checks import checked_count
+from engine.errors import NearsightError
+from engine.pipeline import reading
+from engine.probes import PROBE_SETS
+from engine.settings import Settings
+from index_store import records
+from nearsight.collection.handle import Handle, steady
+from nearsight.explaining import Explanation
+from nearsight.exploring.duplicates import find_duplicates
+from nearsight.exploring.layout import Layout, lay_out
+from nearsight.pairs import Options, inherited
+from nearsight.progress import Reporter, quiet
+from nearsight.searching.boxes import Box, explain_box, search_box
+from nearsight.searching.query import Query, example, side
+from nearsight.searching.results import Result
+from nearsight.searching.search import MOST_EXAMPLES, MOST_HITS, Ask, search, shortlist_recall
+from nearsight.searching.view import View
+from nearsight.snapshot import Image, Snapshot
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+class Asking(Handle):
+    def _view(self, options: Options, progress: Reporter, *queries: Query) -> View:
+        settings = inherited(Settings(**options), *queries).over(self.defaults)
+        return View.of(self._shelf, settings.resolved(), progress)
+
+    @steady
+    def is_prepared(self, **options: Unpack[Options]) -> bool:
+        """Whether a search with these settings can start without describing images first."""
+        recipe = reading(Settings(**options).over(self.defaults).resolved()).recipe
+        with self._shelf.session() as session:
+            return not records.lacking(session, recipe.key)
+
+    @steady
+    def prepare(self, progress: Reporter = quiet, **options: Unpack[Options]) -> None:
+        """Compute now what the first search with these settings would."""
+        self._view(options, progress)
+
+    @steady
+    def search(
+        self,
+        query: Query | Sequence[Query],
+        *,
+        top: int = 20,
+        unlike: Query | Sequence[Query] = (),
+        category: str | None = None,
+        box: Box | None = None,
+        diffuse: bool = False,
+        progress: Reporter = quiet,
+        **options: Unpack[Options],
+    ) -> Result:
+        """The `top` images nearest to one or more examples, and far from any `unlike` ones.
+
+        With `box`, (x, y, width, height) in the query's pixels, those that contain that part.
+        """
+        started, like, unlike = time.perf_counter(), _listed(query), _listed(unlike)
+        top = checked_count(top, "The number of results", MOST_HITS)
+        for count in (len(like), len(like) + len(unlike)):
+            checked_count(count, "The number of examples", MOST_EXAMPLES)
+        if box is not None:
+            if like[1:] or unlike or diffuse:
+                raise NearsightError("A box goes with one example alone, and without diffusion.")
+            Settings(**options).resolved()  # They are checked, though a box has its own measure.
+            found = search_box(self._shelf, like[0], box, top, category, progress)
+        else:
+            view = self._view(options, progress, *like)
+            examples = [example(view, it) for it in [*like, *unlike]]
+            found = search(
+                view, Ask(examples[: len(like)], examples[len(like) :], top, category, diffuse)
+            )
+        return replace(found, seconds=time.perf_counter() - started)
+
+    @steady
+    def explain(
+        self, query: Query, other: Query, *, box: Box | None = None, **options: Unpack[Options]
+    ) -> Explanation:
+        """What a search's distance between two images is made of, on the regions it used."""
+        snapshot = Snapshot.of(self._shelf)
+        if box is not None:
+            return explain_box(snapshot, query, other, box)
+        settings = inherited(Settings(**options), query, other).over(self.defaults).resolved()
+        return Explanation.of(
+            side(snapshot, query, settings), side(snapshot, other, settings), settings
+        )
+
+    @steady
+    def shortlist_recall(
+        self, queries: int = 20, top: int = 20, **options: Unpack[Options]
+    ) -> float:
+        """The share of the exact `top` that searches with these settings find, on a sample."""
+        count = checked_count(queries, "The number of queries", MOST_HITS)
+        top = checked_count(top, "The number of results", MOST_HITS)
+        return shortlist_recall(self._view(options, quiet), count, top)
+
+    @steady
+    def duplicates(self, progress: Reporter = quiet) -> list[list[Image]]:
+        """Groups of identical, resized, recompressed or slightly cropped copies, largest first."""
+        return find_duplicates(self._shelf, progress)
+
+    @steady
+    def layout(self, probes: str | None = None, progress: Reporter = quiet) -> Layout:
+        """A 2D map on which similar images lie close together."""
+        chosen = probes or (self.defaults.probes if self.defaults.probes in PROBE_SETS else None)
+        return lay_out(View.of(self._shelf, Settings("emd", chosen).resolved(), progress))

@@ -1,0 +1,63 @@
+"""Looking at what is in a collection."""
+
+import numpy as np
+
+from index_store import images
+from nearsight.collection.handle import Handle
+from nearsight.home import store_faults
+from nearsight.intake.folders import Skipped
+from nearsight.intake.pictures import Picture, read_picture
+from nearsight.intake.spreadsheets import to_csv
+from nearsight.searching.query import Query, picture_source
+from nearsight.snapshot import Image, Snapshot
+
+
+class Browsing(Handle):
+    @store_faults()
+    def __len__(self) -> int:
+        return len(Snapshot.of(self._shelf))
+
+    @store_faults()
+    def categories(self) -> dict[str, int]:
+        """The number of images in each category. Those with none are under ""."""
+        names, codes = Snapshot.of(self._shelf).categories
+        return dict(sorted(zip(names, np.bincount(codes).tolist(), strict=True)))
+
+    @store_faults()
+    def images(
+        self, category: str | None = None, start: int = 0, stop: int | None = None
+    ) -> list[Image]:
+        """A slice of the images, in order of path."""
+        snapshot = Snapshot.of(self._shelf)
+        return snapshot.images(snapshot.in_category(category)[start:stop])
+
+    @store_faults()
+    def image(self, path: str) -> Image:
+        snapshot = Snapshot.of(self._shelf)
+        return snapshot.images([snapshot.position(path)])[0]
+
+    def thumbnail(self, image: Image) -> bytes:
+        """A JPEG of at most 384 pixels a side."""
+        return image.thumbnail(self._shelf)
+
+    @store_faults()
+    def picture(self, query: Query) -> Picture:
+        """A query's upright pixels, as every measure sees them."""
+        return read_picture(picture_source(Snapshot.of(self._shelf), query))
+
+    @store_faults()
+    def sources(self) -> list[str]:
+        with self._shelf.session() as session:
+            return [source.location for source in images.sources(session)]
+
+    @store_faults()
+    def skipped(self) -> list[Skipped]:
+        """What the last indexing left out, and why."""
+        with self._shelf.session() as session:
+            return [Skipped(*row) for row in images.skipped(session)]
+
+    @store_faults()
+    def labels_csv(self) -> bytes:
+        snapshot = Snapshot.of(self._shelf)
+        rows = zip(snapshot.column("path"), snapshot.column("category"), strict=True)
+        return to_csv(["path", "category"], rows)

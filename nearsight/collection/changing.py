@@ -1,0 +1,83 @@
+"""Changing what is in a collection."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from engine.pipeline import base_recipe, reading
+from engine.settings import Settings
+from index_store import images
+from nearsight.collection.handle import Handle, Location
+from nearsight.home import store_faults
+from nearsight.indexing.index import Indexer, import_labels, remove_images
+from nearsight.indexing.rescan import IndexReport
+from nearsight.indexing.sources import locate
+from nearsight.intake.labels import Labels, read_labels
+from nearsight.naming import checked_category
+from nearsight.progress import Reporter, quiet
+from nearsight.snapshot import Snapshot
+from nearsight.workers import LOCAL, workers
+
+
+def _labels_file(file: Location | bytes) -> Path | bytes:
+    return file if isinstance(file, bytes) else Path(os.path.expanduser(file))  # noqa: PTH111
+
+
+class Changing(Handle):
+    @store_faults()
+    def index(
+        self,
+        *sources: Location,
+        labels: Location | bytes | None = None,
+        probes: str | None = None,
+        scheduler: str | None = None,
+        within: Sequence[Path] | None = None,
+        progress: Reporter = quiet,
+    ) -> IndexReport:
+        """Add folders, files or ZIP archives or, given none, look through all sources again.
+
+        Only new and changed files are computed. With `within`, nothing outside those folders is.
+        """
+        locations = list(dict.fromkeys(locate(source, within) for source in sources))
+        recipe = reading(Settings(probes=probes).resolved()).recipe
+        if labels is not None:
+            read_labels(_labels_file(labels), [])  # A bad file is refused before the long work.
+        with self._shelf.sole_writer(), workers(scheduler) as pool:
+            indexer = Indexer(self._shelf, recipe, pool, progress)
+            report = indexer.add(locations, within) if locations else indexer.rescan(within)
+        if labels is not None:
+            report.add_labels(self.import_labels(labels))
+        return report
+
+    @store_faults()
+    def upload(self, files: Iterable[tuple[str, bytes]], progress: Reporter = quiet) -> IndexReport:
+        """Keep and index (name, content) pairs: pictures, ZIP archives and labels files."""
+        with self._shelf.sole_writer():
+            return Indexer(self._shelf, base_recipe(), LOCAL, progress).upload(files)
+
+    @store_faults()
+    def remove_images(self, paths: Iterable[str]) -> None:
+        """Take images out. Files in a source folder stay there, and rescans pass over them."""
+        with self._shelf.sole_writer():
+            remove_images(self._shelf, paths)
+
+    @store_faults()
+    def restore_images(self) -> None:
+        """Let the next rescan bring back the removed images that are still in their folders."""
+        with self._shelf.session(write=True) as session:
+            images.set_excluded(session, [])
+
+    @store_faults()
+    def set_category(self, paths: Iterable[str], category: str | None) -> None:
+        """Label images. "" means no category, and `None` goes back to their folder's."""
+        snapshot, chosen = Snapshot.of(self._shelf), list(paths)
+        for path in chosen:
+            snapshot.position(path)
+        with self._shelf.session(write=True) as session:
+            images.set_labels(
+                session, dict.fromkeys(chosen, category and checked_category(category))
+            )
+
+    @store_faults()
+    def import_labels(self, file: Location | bytes) -> Labels:
+        return import_labels(self._shelf, _labels_file(file))
