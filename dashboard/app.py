@@ -1,0 +1,29 @@
+"""The entry file: the frame around every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import frame
+from dashboard.text import literal, plain_errors
+
+HERE = Path(__file__).parent
+ICONS = {
+    "search": "image_search",
+}
+
+st.set_page_config("Nearsight", str(HERE / "logo.svg"), layout="wide")
+st.logo(str(HERE / "logo.svg"))
+st.html(HERE / "app.css")
+pages = [
+    st.Page(f"screens/{name}.py", title=name.title(), icon=f":material/{icon}:")
+    for name, icon in ICONS.items()
+]
+page = st.navigation(pages, position="top")
+with plain_errors():
+    frame.header(page.title)
+    page.run()
+device = ns.device()
+st.space()
+st.caption(literal(f"Running on the {device.name}: {device.reason}. {device.problem or ''}"))

@@ -1,0 +1,68 @@
+// Names reach the page through `textContent` and attributes only, never as HTML.
+function element(tag, className, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), { className }, properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+function figure(card, [click, ...actions], selectable) {
+  const name = card.path.split("/").pop();
+  const button = (className, index, hint, ...children) => {
+    const made = element("button", className, { title: hint, ariaLabel: `${hint}: ${card.path}` }, ...children);
+    made.dataset.action = index;
+    return made;
+  };
+  const mark = card.agrees === null ? "" : card.agrees ? "agrees" : "differs";
+  const made = element("figure", mark, {},
+    element("div", "frame", {},
+      button("open", 0, click.hint,
+        card.image ? element("img", "", { src: card.image, alt: "", draggable: false }) : "No preview"),
+      card.rank && element("span", "rank", {}, `${card.rank}`),
+      selectable && element("input", "", { type: "checkbox", ariaLabel: `Select ${card.path}` }),
+      element("div", "actions", {}, ...actions.map((it, at) => button("", at + 1, it.hint, it.label))),
+    ),
+    element("figcaption", "", {},
+      element("span", "name", { title: card.path }, name),
+      card.category && element("span", "category", { title: card.category }, card.category),
+      card.note && element("span", "note", {}, card.note),
+    ),
+  );
+  made.dataset.path = card.path;
+  return made;
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const grid = parentElement.querySelector(".grid") ?? parentElement.appendChild(element("div", "grid"));
+  grid.style.setProperty("--width", `${data.width}px`);
+  const content = JSON.stringify([data.cards, data.actions]);
+  if (grid.content !== content) {
+    grid.content = content;
+    grid.lastTicked = undefined;
+    grid.replaceChildren(...data.cards.map((card) => figure(card, data.actions, data.selection)));
+  }
+  if (grid.selectionId !== data.selection?.id) {
+    grid.selectionId = data.selection?.id;
+    grid.selected = new Set(data.selection?.paths);
+  }
+  const boxes = [...grid.querySelectorAll("input")];
+  const showTicks = () => boxes.forEach((box, at) => (box.checked = grid.selected.has(data.cards[at].path)));
+  showTicks();
+
+  grid.onclick = ({ target, shiftKey }) => {
+    const at = boxes.indexOf(target);
+    const button = target.closest("button");
+    if (at >= 0) {
+      const from = shiftKey ? (grid.lastTicked ?? at) : at;
+      for (const { path } of data.cards.slice(Math.min(from, at), Math.max(from, at) + 1)) {
+        grid.selected[target.checked ? "add" : "delete"](path);
+      }
+      grid.lastTicked = at;
+      showTicks();
+      setTriggerValue("event", { selected: [...grid.selected] });
+    } else if (button) {
+      const card = button.closest("figure");
+      card.animate({ opacity: [0.4, 1] }, 700);
+      setTriggerValue("event", { action: +button.dataset.action, path: card.dataset.path });
+    }
+  };
+}

@@ -1,0 +1,61 @@
+"""What every page shares: its title, and the choice of collection."""
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address
+from dashboard.text import Halt, literal
+
+
+def header(title: str) -> None:
+    summaries = st.session_state.summaries = {it.name: it for it in ns.list_collections()}
+    asked, first = address.text("collection"), st.secrets["nearsight"]["collection"]
+    wishes = [asked, st.session_state.get("collection"), first, *summaries]
+    name = st.session_state.collection = next((it for it in wishes if it in summaries), None)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.title(title, width="stretch")
+        if summaries:
+            key = address.bound("collection", name)["key"]
+            st.selectbox(
+                "Collection",
+                list(summaries),
+                key=key,
+                on_change=lambda: address.replace(collection=st.session_state[key]),
+                icon=":material/photo_library:",
+                label_visibility="collapsed",
+                width=200,
+            )
+    if asked is None and name:
+        address.change(collection=name)
+    elif asked != name:
+        st.warning(literal(f'There is no collection named "{asked}".'))
+        address.replace(collection=name)
+
+
+def chosen() -> ns.Summary | None:
+    summary: ns.Summary | None = st.session_state.summaries.get(st.session_state.get("collection"))
+    return summary
+
+
+def next_step(title: str, advice: str, label: str, page: str) -> Halt:
+    """Fill an empty page with what to do about it. The caller raises the result."""
+    with st.container(border=True, horizontal_alignment="center", key="next-step"):
+        st.space()
+        st.subheader(title, text_alignment="center")
+        st.caption(advice, text_alignment="center")
+        if st.button(label, type="primary"):
+            address.visit(page)
+        st.space()
+    return Halt()
+
+
+def collection() -> ns.Collection:
+    """The chosen collection, if it can be searched."""
+    summary = chosen()
+    if summary is None or not summary.images:
+        advice = "Bring a folder of pictures or a ZIP, or start with the demo."
+        raise next_step("No pictures yet", advice, "Add pictures", "collections")
+    if summary.outdated:
+        advice = "Another version of Nearsight indexed it. Its categories and comparisons are kept."
+        raise next_step("This collection needs a rescan", advice, "Go to it", "collections")
+    return ns.Collection.open(summary.name)

@@ -1,0 +1,46 @@
+"""A collection's pictures, a page at a time, from which to choose a query."""
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address, asking, controls, frame, selecting
+from dashboard.components.grid import Action, Card, grid
+from dashboard.text import counted, literal
+
+_PAGE = 60  # It fills whole rows of two to six.
+_LARGEST_QUERY = 200  # Megabytes.
+
+
+def uploader(label: str) -> None:
+    """Uploaded pictures join the examples in the address."""
+    key = f"query-upload-{st.session_state.get('uploads', 0)}"
+
+    def ask() -> None:
+        keys = [asking.keep_upload(file.name, file.getvalue()) for file in st.session_state[key]]
+        st.session_state.uploads = st.session_state.get("uploads", 0) + 1  # Empties the widget.
+        address.change(upload=[*address.texts("upload"), *keys], box=None)
+
+    st.file_uploader(
+        label, accept_multiple_files=True, key=key, on_change=ask, max_upload_size=_LARGEST_QUERY
+    )
+
+
+def gallery(collection: ns.Collection, click: Action) -> None:
+    counts, summary = collection.categories(), frame.chosen()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        invitation = st.container(width="stretch")
+        with st.popover("Use your own picture", icon=":material/upload:", type="primary"):
+            uploader("It is compared with the collection, and not added to it.")
+        category = controls.category(counts)
+    count = sum(counts.values()) if category is None else counts[category]
+    invitation.markdown(f"{click.label} &nbsp; :gray[{counted(count, 'picture')}]")
+    pages = max(-(-count // _PAGE), 1)
+    page = min(max(address.number("page", int) or 1, 1), pages)
+    images = collection.images(category, (page - 1) * _PAGE, page * _PAGE)
+    grid(collection, list(map(Card, images)), "gallery", click, selection=selecting.selection())
+    if pages > 1:
+        with st.container(horizontal_alignment="center"):
+            st.pagination(pages, **address.bound("page", page))
+    if summary and summary.note:
+        st.caption(literal(summary.note))
+    selecting.toolbar(collection, [image.path for image in images])

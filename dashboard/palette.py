@@ -1,0 +1,17 @@
+"""Colours that read on light and dark. A measure has the same one on every page."""
+
+import nearsight as ns
+
+_HUES = (
+    "#6366f1", "#f59e0b", "#10b981", "#ec4899", "#0ea5e9", "#a855f7", "#84cc16", "#ef4444",
+    "#14b8a6", "#b45309", "#64748b", "#eab308",
+)  # fmt: skip
+QUERY, RESULT, QUIET = "#0ea5e9", "#f97316", "#8b90a0"
+
+
+def hue(index: int) -> str:
+    return _HUES[index % len(_HUES)]
+
+
+def of_measure(settings: ns.Settings) -> str:
+    return hue(list(ns.MEASURES).index(settings.method.name))

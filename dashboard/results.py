@@ -1,0 +1,128 @@
+"""A search and its results."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address, asking, palette, selecting, waiting
+from dashboard.components.grid import Action, Card, grid
+from dashboard.text import counted, duration, literal
+
+_SIDE_BY_SIDE = 6  # Results for each measure.
+
+
+@dataclass(frozen=True)
+class Search:
+    like: tuple[asking.Example, ...]
+    unlike: tuple[asking.Example, ...]
+    box: tuple[int, ...] | None
+    category: str | None
+    diffuse: bool
+    top: int
+    settings: ns.Settings
+
+
+def _run(collection: ns.Collection, search: Search) -> ns.Result:
+    options = asking.options(search.settings)
+    if search.box is None:
+        waiting.prepare(collection, options)
+    return waiting.answer(
+        collection,
+        search,
+        f"Searching with {search.settings.method.title}",
+        lambda report: collection.search(
+            [example.query for example in search.like],
+            unlike=[example.query for example in search.unlike],
+            top=search.top,
+            category=search.category,
+            box=search.box,
+            diffuse=search.diffuse,
+            progress=report,
+            **options,
+        ),
+    )
+
+
+def _cards(search: Search, result: ns.Result) -> list[Card]:
+    wanted = {example.category for example in search.like} - {None}
+    return [
+        Card(
+            hit.image,
+            rank,
+            f"{hit.distance:.3f}" + (f" ± {hit.error:.3f}" if hit.error else ""),
+            hit.category in wanted if wanted and hit.category else None,
+        )
+        for rank, hit in enumerate(result.hits, start=1)
+    ]
+
+
+def search_anew(path: str) -> None:
+    address.change(**dict.fromkeys(asking.QUERY) | {"like": path})
+
+
+def _judge(path: str, slot: str, opposite: str) -> None:
+    others = [it for it in address.texts(opposite) if it != path]
+    address.change(**{slot: [*address.texts(slot), path], opposite: others, "box": None})
+
+
+def _draw(
+    collection: ns.Collection, search: Search, cards: list[Card], key: str, width: int
+) -> None:
+    def explain(path: str) -> None:
+        state = address.current() | asking.as_address(search.settings)
+        address.visit("explain", **state | {"other": path})
+
+    actions = [
+        Action("Why?", "Explain this match", explain),
+        Action("More", "More like this", lambda path: _judge(path, "like", "unlike")),
+        Action("Less", "Less like this", lambda path: _judge(path, "unlike", "like")),
+    ]
+    click = Action("", "Search with this picture", search_anew)
+    grid(collection, cards, key, click, actions, selecting.selection(), width)
+
+
+def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
+    facts = [f"{counted(len(cards), 'result')} in {duration(result.seconds)}"]
+    if any(card.agrees is not None for card in cards):
+        facts.append(f"{sum(bool(card.agrees) for card in cards)} in the same category")
+    name = "Part of a picture" if search.box else result.settings.label
+    colour = palette.QUIET if search.box else palette.of_measure(result.settings)
+    badge = ":green-badge[Exact]" if result.exact else ":orange-badge[Not exact]"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f':color[●]{{foreground="{colour}"}} **{literal(name)}** &nbsp;{badge}&nbsp; '
+            f":gray[{' · '.join(facts)}]",
+            width="stretch",
+        )
+        st.download_button(
+            "CSV",
+            result.to_csv(),
+            "results.csv",
+            "text/csv",
+            key=f"csv-{name}",
+            on_click="ignore",
+            icon=":material/download:",
+            type="tertiary",
+        )
+    if result.caveats:
+        st.caption(literal(" ".join(result.caveats)))
+
+
+def show(collection: ns.Collection, search: Search) -> list[str]:
+    """Draw the results, and return their paths."""
+    result = _run(collection, search)
+    cards = _cards(search, result)
+    _status(search, result, cards)
+    _draw(collection, search, cards, "results", 180)
+    return [hit.path for hit in result.hits]
+
+
+def show_row(collection: ns.Collection, search: Search, measure: str) -> list[str]:
+    """The same for the first few results of one measure among several."""
+    search = replace(search, settings=asking.settings(collection, measure))
+    result = _run(collection, search)
+    cards = _cards(search, result)
+    _status(search, result, cards)
+    _draw(collection, search, cards[:_SIDE_BY_SIDE], f"results-{measure}", 150)
+    return [hit.path for hit in result.hits[:_SIDE_BY_SIDE]]

@@ -1,0 +1,132 @@
+"""Search: the gallery, or the results for the examples in the address."""
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address, asking, controls, frame, gallery, results, selecting
+from dashboard.components.box import boxable
+from dashboard.components.grid import Action
+from dashboard.text import literal, plain_errors
+
+TOP, MOST_SHOWN = 20, 200
+
+
+def drop(example: asking.Example) -> None:
+    address.change(
+        **{example.slot: [it for it in address.texts(example.slot) if it != example.key]}
+    )
+
+
+def list_examples(collection: ns.Collection, title: str, examples: list[asking.Example]) -> None:
+    st.markdown(f"**{title}**")
+    for example in examples:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            with plain_errors():
+                st.image(ns.encode_jpeg(collection.picture(example.query).rgb, 160), width=80)
+            st.caption(literal(example.name), width="stretch")
+            st.button(
+                ":material/close:",
+                key=f"drop-{example.slot}-{example.key}",
+                help="Leave this example out",
+                type="tertiary",
+                on_click=drop,
+                args=[example],
+            )
+
+
+def show_query(
+    collection: ns.Collection, like: list[asking.Example], unlike: list[asking.Example]
+) -> None:
+    if like[1:] or unlike:
+        list_examples(collection, "More like", like)
+        if unlike:
+            list_examples(collection, "Less like", unlike)
+        return
+    boxable(collection.picture(like[0].query), box := asking.box(), asking.set_box)
+    st.text(like[0].name)
+    if box:
+        st.button("Use the whole picture", on_click=lambda: address.change(box=None))
+    else:
+        st.caption("Drag a box on the picture to look for just that part.")
+
+
+def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
+    controls.measure(settings)
+    with st.popover("Advanced", icon=":material/tune:"):
+        controls.probes(settings)
+        controls.epsilon(settings)
+        st.number_input("Results", 1, MOST_SHOWN, step=10, **address.bound("top", top))
+        st.toggle(
+            "Always exact",
+            help="Use no shortlist and no estimate, however long it takes.",
+            **address.bound("exact", settings.exact),
+        )
+    st.toggle(
+        "Diffusion",
+        help="Re-order the results by following chains of look-alikes through the collection.",
+        **address.bound("diffuse", address.flag("diffuse")),
+    )
+    usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
+    st.toggle(
+        "Side by side",
+        key=address.bound("side-by-side", bool(beside))["key"],
+        on_change=lambda: address.change(beside=None if beside else usual),
+    )
+
+
+def show_search(collection: ns.Collection) -> None:
+    side, main = st.columns([1, 3.4], gap="medium")
+    with side:
+        st.button(
+            "All pictures",
+            icon=":material/arrow_back:",
+            on_click=lambda: address.change(**dict.fromkeys(asking.QUERY)),
+        )
+    with main, plain_errors():
+        like, unlike = asking.examples(collection), asking.stored(collection, "unlike")
+        settings, box = asking.settings(collection), asking.box()
+        top = min(max(address.number("top", int) or TOP, 1), MOST_SHOWN)
+        beside = [] if box else [it for it in address.texts("beside") if it in ns.MEASURES]
+        with side:
+            with plain_errors():
+                show_query(collection, like, unlike)
+            with st.popover("Add an example", icon=":material/add_photo_alternate:"):
+                gallery.uploader("Upload one, or press More on any result.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            category = controls.category(collection.categories())
+            if not box:
+                choose_method(settings, top, beside)
+        diffuse = address.flag("diffuse") and not box
+        search = results.Search(tuple(like), tuple(unlike), box, category, diffuse, top, settings)
+        shown = []
+        if beside:
+            st.pills(
+                "Measures",
+                list(ns.MEASURES),
+                selection_mode="multi",
+                format_func=controls.measure_title,
+                label_visibility="collapsed",
+                **address.bound("beside", beside),
+            )
+            for measure in beside:
+                with plain_errors():
+                    shown += results.show_row(collection, search, measure)
+        else:
+            shown = results.show(collection, search)
+            if not box:
+                method = settings.method
+                st.caption(literal(f"{method.title}: {method.summary} Lower is nearer."))
+        selecting.toolbar(collection, shown)
+
+
+if address.texts("like") or address.texts("upload"):
+    show_search(frame.collection())
+else:
+    gallery.gallery(
+        frame.collection(),
+        Action(
+            "Click a picture to find others like it.",
+            "Search with this picture",
+            lambda path: address.change(like=path, unlike=None, box=None, category=None, page=None),
+        ),
+    )

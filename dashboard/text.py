@@ -1,0 +1,52 @@
+"""Words for the page. What users typed or named stays as it is, whatever it looks like."""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+import nearsight as ns
+
+NO_CATEGORY = "No category"
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, icons, emoji and arrows are found after escapes are read, so a word joiner splits them.
+_SHORTHAND = re.compile(r"(?i)(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\S)(?=@)|(?<=[-<>~])(?=[-=>])")
+
+
+class Halt(Exception):
+    """The page has shown all that it can for now. Unlike `st.stop`, the frame is still drawn."""
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text`."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTHAND.sub("\u2060", " ".join(text.split())))
+
+
+def plotted(text: str) -> str:
+    """A Plotly label that shows `text`."""
+    return html.escape(text, quote=False).replace("%{", "&#37;{")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{max(seconds * 1000, 1):.0f} ms"
+    if seconds < 90:
+        return f"{seconds:.{seconds < 10:d}f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """The one place where an error that the user can fix becomes text."""
+    try:
+        yield
+    except ns.NearsightError as error:
+        st.warning(literal(str(error)), icon=":material/error:")
+    except Halt:
+        pass

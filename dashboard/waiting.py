@@ -1,0 +1,73 @@
+"""Long work runs as a job on the server, so it outlives a reload and never freezes a page."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard.text import Halt, duration, literal, plain_errors
+
+Value = TypeVar("Value")
+
+TASKS = ns.Jobs()  # What users started: indexing and comparisons.
+_ANSWERS = ns.Jobs()  # What pages need in order to draw. It doubles as their cache.
+_PATIENCE = 1.0  # Seconds. Quicker work shows no progress bar.
+
+
+@st.fragment(run_every=0.5)
+def watch(job: ns.Job[Any], title: str) -> None:
+    """Show a job's progress, and run the page again when it ends."""
+    if job.finished():
+        st.rerun()
+    share, words = 0.0, f"{title}…"
+    if job.cancelled:
+        words = "Stopping…"
+    elif (progress := job.progress) and progress.total:
+        share = min(progress.done / progress.total, 1.0)
+        words = f"{progress.stage}: {progress.done:,} of {progress.total:,}"
+        if (left := job.seconds_left) is not None:
+            words += f" · about {duration(max(left, 1))} left"
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.progress(share, literal(words))
+        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel, disabled=job.cancelled)
+
+
+def _outcome(key: Hashable, title: str, work: Callable[[ns.Reporter], Value]) -> Value:
+    job = _ANSWERS.start(key, work)
+    if not job.finished(0 if job.progress else _PATIENCE):
+        watch(job, title)
+        raise Halt
+    with plain_errors():
+        return job.result()
+    st.button("Try again", key=f"again-{id(job)}", on_click=_ANSWERS.forget, args=[key])
+    raise Halt
+
+
+def answer(
+    collection: ns.Collection, question: Hashable, title: str, work: Callable[[ns.Reporter], Value]
+) -> Value:
+    """The result of `work` for the collection as it is now. Until then, halt with its progress."""
+    return _outcome((collection, ns.revision(collection), question), title, work)
+
+
+def prepare(collection: ns.Collection, options: ns.Options) -> None:
+    """Halt until the images are described as these settings need.
+
+    A further probe set may download a model, so an address alone does not start that.
+    """
+    if collection.is_prepared(**options):
+        return
+    settings = ns.Settings(**options).resolved()
+    key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
+    probes = ns.PROBE_SETS.get(settings.probes or "")
+    if probes and not _ANSWERS.get(key):
+        offer = st.empty()
+        with offer.container(border=True):
+            st.subheader(f"Add the {probes.name} probes to this collection")
+            st.caption(f"{literal(probes.summary)} Each picture is looked at once more.")
+            if not st.button("Add them", key=f"add-{settings.label}", type="primary"):
+                raise Halt
+        offer.empty()
+    _outcome(key, "Looking at each picture", lambda report: collection.prepare(report, **options))
+    _ANSWERS.forget(key)  # Images that are added later need it again.

@@ -1,0 +1,1 @@
+"""The dashboard's server: where it listens, and whom it lets in."""
