@@ -53,7 +53,8 @@ class Settings:
         measure = self.measure or defaults.measure
         if Settings(measure).method.parts != defaults.method.parts:
             return self
-        if self.probes not in (None, defaults.probes):  # Another scale needs another ε.
+        # Other probes have another scale, and need another ε.
+        if self.probes is not None and probe_set(self.probes).name != defaults.probes:
             defaults = Settings(tile=defaults.tile)
         if self.epsilon is not None:
             defaults = replace(defaults, rounding=None)

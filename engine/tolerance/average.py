@@ -12,24 +12,40 @@ import numpy as np
 
 from engine.arrays import Bits, Floats
 from engine.compiled import kernel, kernel_step
-from engine.tolerance.enumerator import Walk, next_class, over_budget, start_walk
+from engine.tolerance.enumerator import (
+    Walk,
+    class_multiple,
+    next_class,
+    over_budget,
+    sample_again,
+    start_walk,
+)
 
 # Work allowed for one pair: some tens of milliseconds, or tens of seconds when only the exact
 # value will do. Pairs of photos at a default ε stay far below the first.
 BUDGET, EXACT_BUDGET = 50_000_000, 30_000_000_000
-SAMPLING_BUDGET = 20_000_000
+# An estimate is made of rounds of sampling, whose spread gives its error. They go on until this
+# much work is done. The first round only learns the shape of the search tree.
+_SAMPLING_WORK, _FEWEST_ROUNDS, _MOST_ROUNDS, _QUOTA = 30_000_000, 9, 200, 8
+_LEAST_ERROR = 1e-12
 TOO_MANY_CLASSES = "There are too many tolerance classes to go through; try a smaller ε."
 
 
 class Mean(NamedTuple):
     walk: Walk
     exact: bool
-    sums: Floats  # Of w, w·s, w², w²·s and w²·s², for weights w and scores s.
+    sums: Floats  # Of weights and of weighted scores, for the full walk and then for each round.
 
 
 @kernel
 def start_mean(graph: Bits, exact: bool) -> Mean:
-    return Mean(start_walk(graph, EXACT_BUDGET if exact else BUDGET, False), exact, np.zeros(5))
+    walk = start_walk(graph, EXACT_BUDGET if exact else BUDGET)
+    return Mean(walk, exact, np.empty((_MOST_ROUNDS + 1, 2)))
+
+
+@kernel_step
+def _round(mean: Mean) -> int:
+    return int(mean.walk.state[0]["quota"]) // _QUOTA
 
 
 @kernel_step
@@ -37,35 +53,41 @@ def next_term(mean: Mean) -> bool:
     """Go on to the next class to add, if there is one."""
     state = mean.walk.state[0]
     while True:
+        rounds = _round(mean)
+        if state["root"] == 0:
+            mean.sums[rounds, 0] = mean.sums[rounds, 1] = 0.0
         if next_class(mean.walk):
             return True
-        if mean.exact or state["sample"] or not over_budget(mean.walk):
+        if rounds == 0:
+            if mean.exact or not over_budget(mean.walk):
+                return False
+            # The classes so far all lie at one end of feature space, so none of them is kept.
+            state["work"], state["budget"] = 0, EXACT_BUDGET
+        enough = rounds >= _FEWEST_ROUNDS and state["work"] > _SAMPLING_WORK
+        if enough or rounds == _MOST_ROUNDS or over_budget(mean.walk):
             return False
-        # The classes so far all lie at one end of feature space, so none of them is kept.
-        for k in range(len(mean.sums)):
-            mean.sums[k] = 0.0
-        state["sample"], state["budget"], state["level"] = True, SAMPLING_BUDGET, -1
-        state["work"] = state["found"] = state["turn"] = 0
+        sample_again(mean.walk, _QUOTA)
 
 
 @kernel_step
 def add_term(mean: Mean, weight: float, score: float) -> None:
-    weight *= mean.walk.state[0]["multiple"]
-    mean.sums[0] += weight
-    mean.sums[1] += weight * score
-    mean.sums[2] += weight * weight
-    mean.sums[3] += weight * weight * score
-    mean.sums[4] += weight * weight * score * score
+    rounds, weight = _round(mean), weight * class_multiple(mean.walk)
+    mean.sums[rounds, 0] += weight
+    mean.sums[rounds, 1] += weight * score
 
 
 @kernel_step
 def finish_mean(mean: Mean) -> tuple[float, float]:
     """The mean and its standard error, which is 0 only if it is exact. NaN if there is none."""
-    total, state = mean.sums[0], mean.walk.state[0]
-    value = mean.sums[1] / total
-    if not state["sample"]:
-        return (np.nan if over_budget(mean.walk) else value), 0.0
-    # The spread of a ratio of sums, widened by the share of one effective sample: a few heavy
-    # descents can carry the estimate, and then their own spread says too little.
-    spread = mean.sums[4] - 2 * value * mean.sums[3] + value * value * mean.sums[2]
-    return value, np.sqrt(max(spread, 0.0)) / total + 0.25 * mean.sums[2] / total**2
+    if over_budget(mean.walk):
+        return np.nan, 0.0
+    if _round(mean) == 0:
+        return mean.sums[0, 1] / mean.sums[0, 0], 0.0
+    rounds, total, scored = mean.sums[2 : _round(mean) + 1], 0.0, 0.0
+    for k in range(len(rounds)):
+        total, scored = total + rounds[k, 0], scored + rounds[k, 1]
+    spread = 0.0  # The jackknife: how far the ratio moves when each round is left out.
+    for k in range(len(rounds)):
+        rest = total - rounds[k, 0]
+        spread += ((scored - rounds[k, 1]) / rest - scored / total) ** 2 if rest > 0 else 0.25
+    return scored / total, max(np.sqrt(spread), _LEAST_ERROR)

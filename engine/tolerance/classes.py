@@ -22,7 +22,7 @@ def _write_classes(
     graph: Bits, copies: Indices, budget: int, members: Indices, ends: Indices
 ) -> tuple[int, int]:
     """Count the classes and their vertices, and write as many as fit. -1 past a limit."""
-    walk = start_walk(graph, budget, False)
+    walk = start_walk(graph, budget)
     count = total = room = 0
     while next_class(walk):
         for vertex in walk.members[: class_size(walk)]:
@@ -55,7 +55,7 @@ def list_classes(
 
 @kernel
 def _count_memberships(graph: Bits, counts: Indices) -> bool:
-    walk = start_walk(graph, VIEW_BUDGET, False)
+    walk = start_walk(graph, VIEW_BUDGET)
     while next_class(walk):
         for vertex in walk.members[: class_size(walk)]:
             counts[vertex] += 1

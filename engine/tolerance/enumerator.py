@@ -4,7 +4,7 @@ Each level of the search holds three sets: the *candidates* that could join the 
 the vertices *done* (they could join too, but their classes were already found), and the
 candidates still to *branch* on. Classes are handed out one at a time and never stored:
 
-    walk = start_walk(graph, budget, sample=False)
+    walk = start_walk(graph, budget)
     while next_class(walk):
         use(walk.members[: class_size(walk)])
 
@@ -15,23 +15,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Bits, Indices
+from engine.arrays import Array, Bits, Floats, Indices
 from engine.compiled import kernel, kernel_step
 from engine.tolerance.bits import ONE, bit, lowest, popcount, shared
 
 # Work is counted in words of bitsets read, plus this for each vertex looked at. It is a count
 # and not a time, so whether a pair is exact does not depend on the machine.
 _VISIT = 4
-# A sample of fewer classes than this may overrun its budget, up to the factor below.
-_FEWEST_SAMPLES, _OVERRUN = 64, 10
-_LARGEST_MULTIPLE = 1e100  # Its square must stay finite.
 _DEAD_END, _MAXIMAL = -1, -2
 
-_COUNTERS = ["budget", "work", "found", "turn", "draws", "level", "first", "words", "size"]
-_STATE = np.dtype(
-    [(name, np.int64) for name in _COUNTERS] + [("multiple", np.float64), ("sample", np.bool_)],
-    align=True,
-)
+_COUNTERS = ("budget", "work", "root", "level", "first", "words", "size", "quota", "draws")
+_STATE = np.dtype([(name, np.int64) for name in _COUNTERS])
 
 
 class Walk(NamedTuple):
@@ -41,6 +35,8 @@ class Walk(NamedTuple):
     members: Indices
     sets: Bits  # (level, candidates or done or branches, word)
     sizes: Indices  # The size of the pre-class at each level.
+    multiples: Floats  # How many nodes the one at each level stands for: 1 unless sampling.
+    met: Floats  # For each number of candidates, the sum of the multiples of the nodes met.
     state: Array
 
 
@@ -128,35 +124,8 @@ def _uniform(draw: int) -> float:
     return float(z >> np.uint64(11)) / 2.0**53
 
 
-@kernel_step
-def _advance(
-    graph: Bits, first: int, words: int, sets: Bits, level: int, skip: int
-) -> tuple[int, int]:
-    """Enter the next branch at or above `level`, passing over `skip`. Returns level and vertex."""
-    while level >= 0:
-        candidates, done = sets[level, 0, :words], sets[level, 1, :words]
-        branch = _take_branch(sets[level, 2, :words], candidates, done)
-        if branch < 0:
-            level -= 1
-        elif skip:
-            skip -= 1
-        else:
-            vertex = first * 64 + branch
-            for w in range(words):
-                sets[level + 1, 0, w] = candidates[w] & graph[vertex, first + w]
-                sets[level + 1, 1, w] = done[w] & graph[vertex, first + w]
-            return level + 1, vertex
-    return -1, -1
-
-
 @kernel
-def start_walk(graph: Bits, budget: int, sample: bool) -> Walk:
-    """Begin a walk through every class or, with `sample`, through random ones.
-
-    Sampling spends the budget on random descents of the same search tree. `multiple` is then the
-    inverse of the chance of reaching the class from its root, so that sums weighted by it are
-    unbiased up to one constant (Knuth's estimator).
-    """
+def start_walk(graph: Bits, budget: int) -> Walk:
     depth = 0
     for vertex in range(len(graph)):
         degree = 0
@@ -164,47 +133,60 @@ def start_walk(graph: Bits, budget: int, sample: bool) -> Walk:
             degree += popcount(graph[vertex, w])
         depth = max(depth, degree + 2)
     state = np.zeros(1, _STATE)
-    state[0]["budget"], state[0]["sample"], state[0]["level"] = budget, sample, -1
+    state[0]["budget"], state[0]["level"] = budget, -1
     sets = np.empty((depth, 3, graph.shape[1]), np.uint64)
-    return Walk(graph, np.empty(depth, np.int64), sets, np.empty(depth, np.int64), state)
+    members, sizes = np.empty(depth, np.int64), np.empty(depth, np.int64)
+    return Walk(graph, members, sets, sizes, np.ones(depth), np.zeros(depth), state)
+
+
+@kernel_step
+def sample_again(walk: Walk, more: int) -> None:
+    """Start over, now visiting only about `more` nodes with each number of candidates.
+
+    A node that is kept with chance p stands for 1 / p like it, so a sum over the classes found,
+    each times its `class_multiple`, is unbiased. The chances come from what earlier rounds met.
+    This is Chen's stratified form of Knuth's estimator, which alone is far too noisy here.
+    """
+    state = walk.state[0]
+    state["root"], state["level"], state["quota"] = 0, -1, state["quota"] + more
+
+
+@kernel_step
+def _is_kept(walk: Walk, level: int, candidates: int) -> bool:
+    state, multiple = walk.state[0], walk.multiples[level - 1] if level else 1.0
+    walk.met[candidates] += multiple
+    chance = min(1.0, state["quota"] * multiple / walk.met[candidates])
+    state["draws"] += 1
+    walk.multiples[level] = multiple / chance
+    return bool(_uniform(state["draws"]) < chance)
 
 
 @kernel_step
 def over_budget(walk: Walk) -> bool:
-    """Whether the walk has stopped, or must stop, before its end."""
-    state = walk.state[0]
-    too_few = state["sample"] and state["found"] < _FEWEST_SAMPLES
-    return bool(state["work"] > state["budget"] * (_OVERRUN if too_few else 1))
+    """Whether the walk has stopped before its end."""
+    return bool(walk.state[0]["work"] > walk.state[0]["budget"])
 
 
 @kernel_step
 def _next_node(walk: Walk) -> int:
     """Go to the next node of the search tree. Returns the size of its pre-class, 0 at the end."""
-    graph, members, sets, sizes, state = (
-        walk.graph,
-        walk.members,
-        walk.sets,
-        walk.sizes,
-        walk.state[0],
-    )
-    level, words, skip = state["level"], state["words"], 0
-    if state["sample"] and level >= 0:
-        choices = shared(sets[level, 2, :words], sets[level, 2, :words])
-        state["draws"] += 1
-        state["multiple"] = min(state["multiple"] * choices, _LARGEST_MULTIPLE)
-        skip = int(_uniform(state["draws"]) * choices)
-    level, vertex = _advance(graph, state["first"], words, sets, level, skip)
-    if level >= 0:
-        state["level"], members[sizes[level - 1]] = level, vertex
-        return int(sizes[level - 1]) + 1
-    root = state["turn"]
-    if state["sample"]:  # Steps of the golden ratio spread the roots evenly.
-        root = int((root + 0.5) * 0.6180339887498949 % 1.0 * len(graph))
+    graph, sets, state = walk.graph, walk.sets, walk.state[0]
+    first, words = state["first"], state["words"]
+    for level in range(state["level"], -1, -1):
+        candidates, done = sets[level, 0, :words], sets[level, 1, :words]
+        branch = _take_branch(sets[level, 2, :words], candidates, done)
+        if branch >= 0:
+            vertex = first * 64 + branch
+            for w in range(words):
+                sets[level + 1, 0, w] = candidates[w] & graph[vertex, first + w]
+                sets[level + 1, 1, w] = done[w] & graph[vertex, first + w]
+            state["level"], walk.members[walk.sizes[level]] = level + 1, vertex
+            return int(walk.sizes[level]) + 1
+    root = state["root"]
     if root == len(graph):
         return 0
     state["first"], state["words"] = _begin(graph, root, sets)
-    state["turn"] += 1
-    state["level"], state["multiple"], members[0] = 0, 1.0, root
+    state["root"], state["level"], walk.members[0] = root + 1, 0, root
     return 1
 
 
@@ -218,16 +200,17 @@ def next_class(walk: Walk) -> bool:
             break
         level, first, words = state["level"], state["first"], state["words"]
         candidates, done = sets[level, 0, :words], sets[level, 1, :words]
-        pivot, size, seen = _settle(graph, first, candidates, done, walk.members, size)
+        pivot, seen = _DEAD_END, 2
+        if not state["quota"] or _is_kept(walk, level, shared(candidates, candidates)):
+            pivot, size, seen = _settle(graph, first, candidates, done, walk.members, size)
         state["work"] += seen * (words + _VISIT)
         if pivot >= 0:
             walk.sizes[level] = size
             for w in range(words):
                 sets[level, 2, w] = candidates[w] & ~graph[pivot, first + w]
         else:
-            state["level"] = -1 if state["sample"] else level - 1
+            state["level"], state["size"] = level - 1, size
         if pivot == _MAXIMAL:
-            state["found"], state["size"] = state["found"] + 1, size
             return True
     return False
 
@@ -236,3 +219,9 @@ def next_class(walk: Walk) -> bool:
 def class_size(walk: Walk) -> int:
     """How many of `walk.members` make up the class that the walk is at."""
     return int(walk.state[0]["size"])
+
+
+@kernel_step
+def class_multiple(walk: Walk) -> float:
+    """How many classes the one that the walk is at stands for."""
+    return float(walk.multiples[walk.state[0]["level"] + 1])

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import nearsight as ns
+from definitions import random_signature
+from engine.measures.batch import Batch
+from engine.retrieval import diffusion, sketches
+from engine.retrieval.feedback import combine
+from engine.retrieval.ranking import score
+
+
+def scattered(count, seed=0, width=3):
+    random = np.random.default_rng(seed)
+    made = [random_signature(random, width=width) for _ in range(count)]
+    return [ns.Signature(it.features + random.normal(0, 0.4, width), it.weights) for it in made]
+
+
+@pytest.mark.parametrize("measure", ["emd", "irm"])
+@pytest.mark.parametrize("top", [1, 10, 400])
+def test_bounds_skip_pairs_and_leave_the_top_as_it_is(measure, top):
+    signatures, settings = scattered(300), ns.Settings(measure)
+    pieces = [
+        (Batch.of(some, settings), np.arange(150)) for some in (signatures[:150], signatures[150:])
+    ]
+    for query in scattered(5, seed=1):
+        right = np.array([ns.distance(query, other, measure) for other in signatures])
+        found = score(Batch.of([query], settings), pieces, top).distances
+        assert np.sort(found)[:top].tolist() == np.sort(right)[:top].tolist()
+        assert np.isinf(found).sum() > 150 or top > 300
+
+
+def test_a_sketch_is_the_centroid_and_the_means_of_quantile_slices():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(400, 5))
+    [sketch] = Batch.of([ns.Signature(points, np.ones(400))], ns.Settings("emd")).sketches
+    along = np.sort((points - points.mean(axis=0)) @ sketches._directions(5), axis=0)
+    slices = along.reshape(sketches.SLICES, -1, sketches.DIRECTIONS).mean(axis=1).T
+    assert sketch[:5] == pytest.approx(points.mean(axis=0))
+    assert sketch[5:] == pytest.approx(slices.ravel() / sketches.SLICES**0.5, abs=0.002)
+
+
+def test_an_unwanted_example_pushes_its_neighbours_down():
+    like, unlike = np.array([[1.0, 1.1, 0.0]]), np.array([[0.2, 3.0, 2.0]])
+    assert np.argsort(combine(like, unlike[:0])).tolist() == [2, 0, 1]
+    assert np.argsort(combine(like, unlike)).tolist() == [2, 1, 0]
+
+
+def test_diffusion_solves_its_linear_system_and_follows_a_chain():
+    along = np.linspace(0, 10, 60)
+    points = np.column_stack([np.tile(along, 2), np.repeat([0, 2], 60)])
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    graph = diffusion.neighbour_graph(np.argsort(distances, axis=1)[:, 1:7])
+    order = np.argsort(distances[0])
+    keys = diffusion.diffuse(graph, order)
+    seeds = np.zeros(120)
+    seeds[order[: diffusion.SEEDS]] = 1 / np.arange(1, diffusion.SEEDS + 1)
+    right = np.linalg.solve(np.eye(120) - diffusion.ALPHA * graph.toarray(), seeds)
+    assert -keys == pytest.approx(right, abs=1e-2)
+    assert (order[:40] >= 60).any()
+    assert (np.argsort(keys)[:40] < 60).all()

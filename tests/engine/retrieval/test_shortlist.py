@@ -1,0 +1,76 @@
+import faiss
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from engine import devices
+from engine.retrieval import shortlist
+from engine.retrieval.shortlist import SketchIndex
+
+SKETCHES = np.random.default_rng(0).normal(size=(3000, 4)) @ np.random.default_rng(1).normal(
+    size=(4, 16)
+)
+IDS = np.arange(3000) * 7 + 5
+
+
+@pytest.fixture(
+    params=[(5000, 9000), (1000, 9000), (1000, 2000)], ids=["flat", "ivf", "compressed"]
+)
+def index(request, monkeypatch):
+    monkeypatch.setattr(shortlist, "FLAT_UP_TO", request.param[0])
+    monkeypatch.setattr(shortlist, "UNCOMPRESSED_UP_TO", request.param[1])
+    made = SketchIndex.trained(SKETCHES[: shortlist.training_size(3000)], 3000)
+    made.add(IDS, SKETCHES)
+    return made
+
+
+def recall(found, rows):
+    right = IDS[rows][np.argsort(cdist(SKETCHES[:50], SKETCHES[rows]), axis=1)[:, :10]]
+    return np.mean([np.isin(a, b).mean() for a, b in zip(right, found, strict=True)])
+
+
+def test_the_nearest_sketches_are_found(index):
+    assert recall(index.search(SKETCHES[:50], 20), np.arange(3000)) > 0.98
+
+
+def test_a_filter_keeps_only_its_ids_and_loses_no_recall(index):
+    rows = np.arange(0, 3000, 30)
+    found = index.search(SKETCHES[:50], 20, IDS[rows])
+    assert np.isin(found, IDS[rows]).all()
+    assert recall(found, rows) > 0.98
+
+
+def test_removals_survive_saving(index):
+    index.remove(IDS[::2].copy())
+    loaded = SketchIndex.from_bytes(memoryview(index.to_bytes()))
+    assert sorted(loaded.ids()) == IDS[1::2].tolist()
+    assert recall(loaded.search(SKETCHES[:50], 20), np.arange(1, 3000, 2)) > 0.98
+
+
+def test_an_index_knows_when_it_is_outgrown(index):
+    assert index.suits(3100)
+    assert not index.suits(13_000)
+
+
+def test_a_gpu_that_runs_out_of_memory_hands_over_to_the_cpu(monkeypatch, caplog):
+    def full():
+        raise RuntimeError("cudaMalloc error out of memory")
+
+    monkeypatch.setattr(devices, "_gpu_count", lambda: 1)
+    monkeypatch.setattr(devices, "_gpu_resources", full)
+    monkeypatch.setattr(devices, "_gpu_failure", None)
+    assert devices.nearest(SKETCHES[:3], SKETCHES, 1)[1].ravel().tolist() == [0, 1, 2]
+    assert devices.device().name == "CPU"
+    assert "out of memory" in devices.device().reason
+    assert "Moving to the CPU" in caplog.text
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not faiss.get_num_gpus(), reason="FAISS sees no GPU")
+def test_the_gpu_agrees_with_the_cpu(index, monkeypatch):
+    grid = np.round(SKETCHES[:, :3] * 5)
+    squares, found = devices.nearest(grid, grid[:512], 16)[0], index.search(SKETCHES[:50], 20)
+    assert devices.device().name == "GPU"
+    monkeypatch.setattr(devices, "_gpu_count", lambda: 0)
+    assert (devices.nearest(grid, grid[:512], 16)[0] == squares).all()
+    assert (np.sort(index.search(SKETCHES[:50], 20)) == np.sort(found)).mean() > 0.95

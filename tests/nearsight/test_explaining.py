@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from skimage import data
+
+import definitions
+import nearsight as ns
+from definitions import random_signature
+from photos import photo, write_photos
+
+CAT, CLOSER = data.chelsea()[::2, ::2], data.chelsea()[20::2, 50::2]
+
+
+@pytest.mark.parametrize("measure", ["tnm", "tile-nm", "tile-hausdorff", "emd", "irm"])
+def test_contributions_add_up_to_the_distance(measure):
+    why = ns.explain(CAT, CLOSER, measure=measure)
+    parts = why.classes.contributions if why.classes else [it.contribution for it in why.flows]
+    assert 0 < sum(parts) == pytest.approx(ns.distance(CAT, CLOSER, measure))
+    assert why.distance == pytest.approx(sum(parts))
+    assert why.left.labels.shape == CAT.shape[:2]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_classes_hold_the_rows_that_the_definition_gives(seed):
+    random = np.random.default_rng(seed)
+    a, b = (random_signature(random, grid=4) for _ in range(2))
+    classes = ns.explain(a, b, epsilon=1.5).classes
+    right = definitions.cliques(np.vstack([a.features, b.features]), 1.5)
+    found = [[*it.left, *it.right + len(a)] for it in classes]
+    assert sorted(found) == sorted(members.tolist() for members in right)
+    for it in classes:
+        assert it.ratio == min(len(it.left), len(it.right)) / max(len(it.left), len(it.right))
+    assert (np.diff(classes.contributions) <= 0).all()
+
+
+@pytest.mark.parametrize("measure", ["emd", "irm"])
+@pytest.mark.parametrize("seed", range(10))
+def test_flows_move_each_parts_whole_weight(measure, seed):
+    random = np.random.default_rng(seed)
+    a, b = (random_signature(random, grid=3) for _ in range(2))
+    plan = np.zeros((len(a), len(b)))
+    for flow in ns.explain(a, b, measure=measure).flows:
+        plan[flow.left, flow.right] += flow.amount
+        assert flow.distance == np.linalg.norm(a.features[flow.left] - b.features[flow.right])
+    assert plan.sum(axis=1) == pytest.approx(a.weights)
+    assert plan.sum(axis=0) == pytest.approx(b.weights)
+
+
+def test_a_pair_is_near_from_the_epsilon_at_which_two_parts_meet():
+    why = ns.explain(ns.Signature([0, 5], [1, 1]), ns.Signature([2, 9], [1, 1]), epsilon=1)
+    assert (why.near, why.at(2).near) == (False, True)
+    assert why.curve([1, 2, 9]).tolist() == [[1, 0, 0], [2, 0.5, 0], [9, 1, 0]]
+
+
+@pytest.mark.parametrize("measure", ["tnm", "tile-nm"])
+def test_the_curve_is_the_nearness_that_each_epsilon_gives(measure):
+    curve = ns.explain(CAT, CLOSER, measure=measure).curve([0, 0.05, 0.5])
+    right = [1 - ns.distance(CAT, CLOSER, measure, epsilon=it) for it in (0, 0.05, 0.5)]
+    assert curve[:, 1] == pytest.approx(right)
+
+
+def test_memberships_count_the_classes_of_each_tile():
+    found = ns.tile_classes(CAT, "grey", tile=16, epsilon=0.1, rounding=0)
+    greys = ns.signature(CAT, "grey", tile=16).features
+    right = np.bincount(np.concatenate(definitions.cliques(greys, 0.1)))
+    assert found.memberships.shape == (10, 15)
+    assert found.memberships.ravel().tolist() == right.tolist()
+    assert (
+        found.equivalence.ravel().tolist()
+        == np.unique(greys[:, 0], return_inverse=True)[1].tolist()
+    )
+
+
+def test_a_collection_explains_its_own_hits_even_with_the_originals_gone(tmp_path):
+    files = write_photos(tmp_path, {"a": 2})
+    photos = ns.Collection.create("photos")
+    photos.index(tmp_path)
+    hit = photos.search(photo(9), measure="emd").hits[0]
+    for file in files:
+        file.unlink()
+    why = photos.explain(photo(9), hit.image, measure="emd")
+    assert why.distance == hit.distance
+    assert why.right.labels.max() + 1 == len(why.right.signature)
