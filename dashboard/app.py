@@ -11,6 +11,11 @@ from dashboard.text import literal, plain_errors
 HERE = Path(__file__).parent
 ICONS = {
     "search": "image_search",
+    "explain": "join_inner",
+    "compare": "leaderboard",
+    "explore": "scatter_plot",
+    "duplicates": "content_copy",
+    "collections": "photo_library",
 }
 
 st.set_page_config("Nearsight", str(HERE / "logo.svg"), layout="wide")

@@ -10,8 +10,10 @@ from cachetools import LRUCache
 
 import nearsight as ns
 from dashboard import address
+from dashboard.components.grid import Action
 
 QUERY = ("like", "upload", "unlike", "box")
+SEARCH = Action("", "Search with this picture", lambda path: address.visit("search", like=path))
 _UPLOADS: LRUCache[str, "Example"] = LRUCache(2**29, lambda it: len(it.query))
 _uploads_lock = threading.Lock()
 
@@ -91,7 +93,3 @@ def options(chosen: ns.Settings) -> ns.Options:
 def as_address(chosen: ns.Settings) -> dict[str, Any]:
     names = ("measure", "probes", "epsilon", "tile", "colours", "exact")
     return {name: getattr(chosen, name) for name in names}
-
-
-def search_for(path: str, **values: Any) -> None:
-    address.visit("search", like=path, **values)

@@ -86,5 +86,4 @@ def epsilon(settings: ns.Settings) -> None:
         widest = widest_epsilon(settings)
         step = 0.01 if widest > 0.5 else 0.005
         binding = address.bound("epsilon", settings.epsilon)
-        st.slider("Tolerance ε", 0.0, widest, step=step, format="%g", **binding)
-        st.caption(EPSILON_HINT)
+        st.slider("Tolerance ε", 0.0, widest, step=step, format="%g", help=EPSILON_HINT, **binding)

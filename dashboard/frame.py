@@ -1,9 +1,10 @@
 """What every page shares: its title, and the choice of collection."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import nearsight as ns
-from dashboard import address
+from dashboard import address, waiting
 from dashboard.text import Halt, literal
 
 
@@ -32,30 +33,41 @@ def header(title: str) -> None:
         address.replace(collection=name)
 
 
+def summaries() -> dict[str, ns.Summary]:
+    listed: dict[str, ns.Summary] = st.session_state.summaries
+    return listed
+
+
 def chosen() -> ns.Summary | None:
-    summary: ns.Summary | None = st.session_state.summaries.get(st.session_state.get("collection"))
-    return summary
+    return summaries().get(st.session_state.collection)
+
+
+def notice(title: str, advice: str) -> DeltaGenerator:
+    """A panel for where there is nothing to show yet."""
+    panel = st.container(border=True, horizontal_alignment="center", key="notice")
+    panel.subheader(title, text_alignment="center")
+    panel.caption(advice, text_alignment="center", width=520)
+    return panel
 
 
 def next_step(title: str, advice: str, label: str, page: str) -> Halt:
     """Fill an empty page with what to do about it. The caller raises the result."""
-    with st.container(border=True, horizontal_alignment="center", key="next-step"):
-        st.space()
-        st.subheader(title, text_alignment="center")
-        st.caption(advice, text_alignment="center")
-        if st.button(label, type="primary"):
-            address.visit(page)
-        st.space()
+    if notice(title, advice).button(label, type="primary"):
+        address.visit(page)
     return Halt()
 
 
 def collection() -> ns.Collection:
     """The chosen collection, if it can be searched."""
-    summary = chosen()
-    if summary is None or not summary.images:
-        advice = "Bring a folder of pictures or a ZIP, or start with the demo."
-        raise next_step("No pictures yet", advice, "Add pictures", "collections")
-    if summary.outdated:
-        advice = "Another version of Nearsight indexed it. Its categories and comparisons are kept."
-        raise next_step("This collection needs a rescan", advice, "Go to it", "collections")
-    return ns.Collection.open(summary.name)
+    if summary := chosen():
+        opened = ns.Collection.open(summary.name)
+        indexing = waiting.follow((opened, "indexing"), "Reading the files")
+        if summary.images and not summary.outdated:
+            return opened
+        if indexing:
+            raise Halt
+        if summary.outdated:
+            advice = "Another version of Nearsight indexed it. Categories and comparisons are kept."
+            raise next_step("This collection needs a rescan", advice, "Go to it", "collections")
+    advice = "Bring a folder of pictures or a ZIP, or start with the demo."
+    raise next_step("No pictures yet", advice, "Add pictures", "collections")

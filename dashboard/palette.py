@@ -13,5 +13,10 @@ def hue(index: int) -> str:
     return _HUES[index % len(_HUES)]
 
 
+def mark(colour: str, shape: str = "●") -> str:
+    """Markdown for a legend's key."""
+    return f':color[{shape}]{{foreground="{colour}"}}'
+
+
 def of_measure(settings: ns.Settings) -> str:
     return hue(list(ns.MEASURES).index(settings.method.name))

@@ -10,13 +10,13 @@ from dashboard.text import Halt, duration, literal, plain_errors
 
 Value = TypeVar("Value")
 
-TASKS = ns.Jobs()  # What users started: indexing and comparisons.
+_TASKS = ns.Jobs()  # What users started: indexing and comparisons.
 _ANSWERS = ns.Jobs()  # What pages need in order to draw. It doubles as their cache.
 _PATIENCE = 1.0  # Seconds. Quicker work shows no progress bar.
 
 
 @st.fragment(run_every=0.5)
-def watch(job: ns.Job[Any], title: str) -> None:
+def _watch(job: ns.Job[Any], title: str) -> None:
     """Show a job's progress, and run the page again when it ends."""
     if job.finished():
         st.rerun()
@@ -30,17 +30,44 @@ def watch(job: ns.Job[Any], title: str) -> None:
             words += f" · about {duration(max(left, 1))} left"
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(share, literal(words))
-        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel, disabled=job.cancelled)
+        st.button("Cancel", key=f"cancel-{title}", on_click=job.cancel, disabled=job.cancelled)
+
+
+def start(key: Hashable, work: Callable[[ns.Reporter], Value]) -> ns.Job[Value]:
+    if running(key):
+        raise ns.NearsightError("That is already under way; wait for it, or cancel it.")
+    _TASKS.forget(key)
+    return _TASKS.start(key, work)
+
+
+def running(key: Hashable) -> bool:
+    return (job := _TASKS.get(key)) is not None and not job.finished()
+
+
+def follow(key: Hashable, title: str) -> bool:
+    """Show a task's progress if it is running, and say whether it is."""
+    if (job := _TASKS.get(key)) is None or job.finished():
+        return False
+    _watch(job, title)
+    return True
+
+
+def collect(key: Hashable, title: str) -> Any:
+    """Follow a task. Once it has ended, return its result or raise its error, this one time."""
+    if follow(key, title) or (job := _TASKS.get(key)) is None:
+        return None
+    _TASKS.forget(key)
+    return job.result()
 
 
 def _outcome(key: Hashable, title: str, work: Callable[[ns.Reporter], Value]) -> Value:
     job = _ANSWERS.start(key, work)
     if not job.finished(0 if job.progress else _PATIENCE):
-        watch(job, title)
+        _watch(job, title)
         raise Halt
     with plain_errors():
         return job.result()
-    st.button("Try again", key=f"again-{id(job)}", on_click=_ANSWERS.forget, args=[key])
+    st.button("Try again", key=f"again-{title}", on_click=_ANSWERS.forget, args=[key])
     raise Halt
 
 
@@ -61,13 +88,18 @@ def prepare(collection: ns.Collection, options: ns.Options) -> None:
     settings = ns.Settings(**options).resolved()
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
     probes = ns.PROBE_SETS.get(settings.probes or "")
-    if probes and not _ANSWERS.get(key):
+    if probes and probes.name != collection.defaults.resolved().probes and not _ANSWERS.get(key):
         offer = st.empty()
-        with offer.container(border=True):
-            st.subheader(f"Add the {probes.name} probes to this collection")
-            st.caption(f"{literal(probes.summary)} Each picture is looked at once more.")
-            if not st.button("Add them", key=f"add-{settings.label}", type="primary"):
+        with offer.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"**{probes.name}** &nbsp;:gray[{literal(probes.summary)} "
+                "Adding it takes one more look at each picture.]",
+                width="stretch",
+            )
+            if not st.button("Add to this collection", f"add-{settings.label}", type="primary"):
                 raise Halt
         offer.empty()
-    _outcome(key, "Looking at each picture", lambda report: collection.prepare(report, **options))
+    _outcome(
+        key, f"Preparing {settings.label}", lambda report: collection.prepare(report, **options)
+    )
     _ANSWERS.forget(key)  # Images that are added later need it again.

@@ -3,9 +3,10 @@
 import streamlit as st
 
 import nearsight as ns
-from dashboard import address, asking, controls, frame, gallery, results, selecting
+from dashboard import address, asking, controls, frame
 from dashboard.components.box import boxable
 from dashboard.components.grid import Action
+from dashboard.sections import gallery, results, selecting
 from dashboard.text import literal, plain_errors
 
 TOP, MOST_SHOWN = 20, 200

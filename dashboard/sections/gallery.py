@@ -3,8 +3,9 @@
 import streamlit as st
 
 import nearsight as ns
-from dashboard import address, asking, controls, frame, selecting
+from dashboard import address, asking, controls, frame
 from dashboard.components.grid import Action, Card, grid
+from dashboard.sections import selecting
 from dashboard.text import counted, literal
 
 _PAGE = 60  # It fills whole rows of two to six.

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 import nearsight as ns
-from dashboard import address, asking, palette, selecting, waiting
+from dashboard import address, asking, palette, waiting
 from dashboard.components.grid import Action, Card, grid
+from dashboard.sections import selecting
 from dashboard.text import counted, duration, literal
 
 _SIDE_BY_SIDE = 6  # Results for each measure.
@@ -57,7 +58,7 @@ def _cards(search: Search, result: ns.Result) -> list[Card]:
     ]
 
 
-def search_anew(path: str) -> None:
+def _search_anew(path: str) -> None:
     address.change(**dict.fromkeys(asking.QUERY) | {"like": path})
 
 
@@ -78,7 +79,7 @@ def _draw(
         Action("More", "More like this", lambda path: _judge(path, "like", "unlike")),
         Action("Less", "Less like this", lambda path: _judge(path, "unlike", "like")),
     ]
-    click = Action("", "Search with this picture", search_anew)
+    click = replace(asking.SEARCH, run=_search_anew)
     grid(collection, cards, key, click, actions, selecting.selection(), width)
 
 
@@ -91,7 +92,7 @@ def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
     badge = ":green-badge[Exact]" if result.exact else ":orange-badge[Not exact]"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f':color[●]{{foreground="{colour}"}} **{literal(name)}** &nbsp;{badge}&nbsp; '
+            f"{palette.mark(colour)} **{literal(name)}** &nbsp;{badge}&nbsp; "
             f":gray[{' · '.join(facts)}]",
             width="stretch",
         )

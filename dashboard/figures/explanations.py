@@ -1,0 +1,143 @@
+"""Figures that explain a pair of images, or one."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+import nearsight as ns
+from dashboard import palette
+from dashboard.figures.pictures import marked
+from dashboard.figures.style import Figure, styled
+
+_GAP = 0.08  # Between two pictures that are each 1 wide.
+_HIDDEN = {"visible": False, "fixedrange": True}
+
+
+def feature_space(explanation: ns.Explanation, chosen: ns.ToleranceClass) -> Figure:
+    figure = go.Figure()
+    sides = zip(
+        ("Query", "Result"),
+        (palette.QUERY, palette.RESULT),
+        (explanation.left, explanation.right),
+        explanation.plane,
+        (chosen.left, chosen.right),
+        strict=True,
+    )
+    for name, colour, side, points, members in sides:
+        weights = side.signature.weights
+        lit = np.isin(np.arange(len(points)), members)
+        marker = {
+            "color": colour,
+            "size": 6 + 50 * np.sqrt(weights),
+            "opacity": np.where(lit, 1.0, 0.2),
+            "line": {"width": 0},
+        }
+        figure.add_scatter(
+            x=points[:, 0],
+            y=points[:, 1],
+            name=name,
+            mode="markers",
+            marker=marker,
+            customdata=weights,
+            hovertemplate="%{customdata:.1%} of the picture",
+        )
+    axis = {"showticklabels": False, "zeroline": False, "showgrid": False}
+    return styled(figure, 320, xaxis=axis, yaxis=axis | {"scaleanchor": "x"})
+
+
+def nearness_curve(curve: NDArray[Any], explanation: ns.Explanation) -> Figure:
+    settings, (epsilons, nearness, errors) = explanation.settings, curve.T
+    colour = palette.of_measure(settings)
+    figure = go.Figure()
+    figure.add_scatter(
+        x=epsilons,
+        y=nearness,
+        error_y={"array": errors, "width": 0, "visible": bool(errors.any())},
+        mode="lines",
+        line={"color": colour},
+    )
+    figure.add_scatter(
+        x=[settings.epsilon], y=[1 - explanation.distance], marker={"color": colour, "size": 13}
+    )
+    figure.update_traces(hovertemplate="ε %{x:.3g}: %{y:.3f}<extra></extra>")
+    yaxis = {"title": "Nearness", "range": [-0.03, 1.03]}
+    return styled(figure, 320, showlegend=False, xaxis_title="ε", yaxis=yaxis)
+
+
+def flows(explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: bool) -> Figure:
+    """Both pictures, with a line for each flow. With `lit`, parts that have no line are dimmed."""
+    figure, centres, tallest = go.Figure(), [], 0.0
+    for index, side in enumerate((explanation.left, explanation.right)):
+        assert side.labels is not None
+        rows, columns = side.labels.shape
+        scale = min(1 / columns, 0.8 / rows)
+        width, height = columns * scale, rows * scale
+        left = 1 + _GAP if index else 1 - width
+        parts = [flow[index] for flow in shown] if lit else None
+        jpeg = ns.encode_jpeg(marked(side.picture, side.labels, parts), 720)
+        figure.add_layout_image(
+            source=f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
+            x=left,
+            y=-height / 2,
+            sizex=width,
+            sizey=height,
+            xref="x",
+            yref="y",
+            layer="below",
+        )
+        centres.append(side.centres * scale + (left, -height / 2))
+        tallest = max(tallest, height)
+    heaviest = max((flow.amount for flow in shown), default=1.0)
+    for flow in shown:
+        x, y = np.transpose([centres[0][flow.left], centres[1][flow.right]])
+        colour = palette.of_measure(explanation.settings)
+        figure.add_scatter(
+            x=x,
+            y=y,
+            line={"color": colour, "width": 1 + 6 * flow.amount / heaviest},
+            marker={"color": colour, "size": 12, "line": {"color": "white", "width": 2}},
+            opacity=0.9,
+            hovertext=f"{flow.amount:.1%} of the picture, {flow.distance:.2f} apart",
+            hoverinfo="text",
+        )
+    return styled(
+        figure,
+        440,
+        showlegend=False,
+        margin={"t": 0, "b": 0, "l": 0, "r": 0},
+        xaxis=_HIDDEN | {"range": [0, 2 + _GAP]},
+        yaxis=_HIDDEN | {"range": [tallest / 2, -tallest / 2], "scaleanchor": "x"},
+    )
+
+
+def tile_map(values: NDArray[Any], meaning: str, scale: str) -> Figure:
+    cells = go.Heatmap(
+        z=values,
+        colorscale=scale,
+        colorbar={"thickness": 10, "len": 0.7},
+        hovertemplate=f"{meaning}: %{{z}}<extra></extra>",
+    )
+    yaxis = _HIDDEN | {"autorange": "reversed", "scaleanchor": "x"}
+    return styled(go.Figure(cells), 320, xaxis=_HIDDEN, yaxis=yaxis)
+
+
+def surface(memberships: NDArray[Any]) -> Figure:
+    rows, columns = memberships.shape
+    scene = {
+        "xaxis": {"visible": False},
+        "yaxis": {"visible": False},
+        "zaxis": {"title": "Classes"},
+        "aspectratio": {
+            "x": columns / max(rows, columns),
+            "y": rows / max(rows, columns),
+            "z": 0.3,
+        },
+        "camera": {"eye": {"x": 0.35, "y": -1.1, "z": 0.85}},
+        "dragmode": "turntable",
+    }
+    relief = go.Surface(z=memberships[::-1], colorscale="Viridis", showscale=False)
+    return styled(go.Figure(relief), 320, scene=scene)

@@ -1,0 +1,66 @@
+"""Pictures with their parts marked, and the maps of the feature pipeline."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+from plotly.colors import sequential
+from skimage.segmentation import find_boundaries
+
+import nearsight as ns
+
+Pixels = NDArray[np.uint8]
+_DRAWN_SIDE = 720  # Pictures are enlarged to this before they are marked, to keep the lines fine.
+
+
+def _enlarged(picture: Pixels, labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    scale = _DRAWN_SIDE / max(labels.shape)
+    width, height = (max(round(side * scale), 1) for side in labels.shape[::-1])
+    pixels = Image.fromarray(picture).resize((width, height), Image.Resampling.BICUBIC)
+    parts = Image.fromarray(labels.astype(np.int32)).resize(pixels.size, Image.Resampling.NEAREST)
+    return np.array(pixels, np.float32), np.asarray(parts)
+
+
+def marked(
+    picture: Pixels | None, labels: NDArray[Any] | None, lit: Any = None, colour: str = "white"
+) -> Pixels:
+    """Outline every part. If some are `lit`, ring those in `colour` and dim the rest."""
+    assert picture is not None
+    assert labels is not None
+    pixels, parts = _enlarged(picture, labels)
+    edges = (np.diff(parts, axis=0, append=parts[-1:]) | np.diff(parts, append=parts[:, -1:])) != 0
+    pixels[edges] += (255 - pixels[edges]) * 0.5
+    if lit is not None:
+        chosen = np.isin(parts, lit)
+        pixels[~chosen] = pixels[~chosen].mean(axis=1, keepdims=True) * 0.35 + 15
+        pixels[find_boundaries(chosen, connectivity=2)] = ImageColor.getrgb(colour)
+    return pixels.astype(np.uint8)
+
+
+def shaded(values: NDArray[Any]) -> Pixels:
+    """A map of numbers, from dark for the least to bright for the most."""
+    levels = values.astype(float) - float(values.min())
+    stops = np.array([ImageColor.getrgb(colour) for colour in sequential.Viridis])
+    places = levels / (levels.max() or 1) * (len(stops) - 1)
+    channels = [np.interp(places, range(len(stops)), channel) for channel in stops.T]
+    return np.dstack(channels).astype(np.uint8)
+
+
+def pipeline(stages: ns.Stages) -> dict[str, Pixels]:
+    """The steps from a picture to its regions, by caption."""
+    maps = {
+        "Local range of lightness": stages.range,
+        "Edges": stages.edges,
+        "Edges, thickened": stages.dilated,
+        "Texture": stages.texture,
+        "Lightness (L)": stages.lab[0],
+        "Green to red (a)": stages.lab[1],
+        "Blue to yellow (b)": stages.lab[2],
+        "Mean-shift bandwidth": stages.bandwidth,
+    }
+    return {
+        "Picture": stages.picture,
+        **{caption: shaded(values) for caption, values in maps.items()},
+        "Regions": marked(stages.picture, stages.regions),
+    }

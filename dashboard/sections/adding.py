@@ -1,0 +1,116 @@
+"""Bringing pictures in: from the browser, or from a folder on the server."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address, waiting
+from dashboard.text import literal
+
+_FILES, _FOLDER, _SERVER = "A ZIP or files", "A folder", "A folder on the server"
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` suits a collection made from it."""
+
+    name: str
+    bring: Callable[[ns.Collection, ns.Reporter], ns.IndexReport]
+
+
+def roots() -> list[Path] | None:
+    """The folders that this server offers, or `None` for all."""
+    named = st.secrets["nearsight"].get("roots")
+    return None if named is None else list(map(Path, named))
+
+
+def _uploaded(whole_folder: bool, key: str) -> Source | None:
+    uploads = st.file_uploader(
+        "Up to about 1,000 files; zip more than that"
+        if whole_folder
+        else "Pictures or ZIP archives",
+        accept_multiple_files="directory" if whole_folder else True,
+        key=f"{key}-{whole_folder}",
+    )
+    if not uploads:
+        return None
+    first = PurePath(uploads[0].name)
+    # As with a ZIP, the folder that wraps everything is no category.
+    wrapper = f"{first.parts[0]}/" if whole_folder else ""
+    name = wrapper[:-1] or (first.stem if first.suffix.lower() == ".zip" else "pictures")
+    files = ((it.name.removeprefix(wrapper), it.getvalue()) for it in uploads)
+    return Source(name, lambda collection, report: collection.upload(files, report))
+
+
+def _on_server(key: str) -> Source | None:
+    within = roots()
+    hint = "The pictures stay where they are, and are never changed."
+    folder = st.text_input(
+        "The folder's path",
+        placeholder=str(within[0]) if within else "~/Pictures",
+        key=f"{key}-path",
+    )
+    st.caption(
+        literal(f"{hint} It must be under {' or '.join(map(str, within))}." if within else hint)
+    )
+    if not (folder := folder.strip()):
+        return None
+    return Source(
+        PurePath(folder).name,
+        lambda collection, report: collection.index(folder, within=within, progress=report),
+    )
+
+
+def choose(key: str) -> Source | None:
+    """The controls for a source. They are emptied when indexing starts."""
+    key = f"{key}-{st.session_state.get('indexings', 0)}"
+    kinds = [_FILES, _FOLDER, *[_SERVER] * (roots() != [])]
+    kind = st.segmented_control(
+        "From",
+        kinds,
+        default=_FILES,
+        required=True,
+        key=f"{key}-kind",
+        label_visibility="collapsed",
+    )
+    source = _on_server(key) if kind == _SERVER else _uploaded(kind == _FOLDER, key)
+    st.caption(
+        "Sub-folders become categories. So does a labels file with columns `path` and `category`."
+    )
+    with st.expander("Add a labels file", type="compact"):
+        labels = st.file_uploader(
+            "Labels file", ["csv", "tsv", "txt"], key=f"{key}-labels", label_visibility="collapsed"
+        )
+    if source is None or labels is None:
+        return source
+
+    def bring(collection: ns.Collection, report: ns.Reporter) -> ns.IndexReport:
+        outcome = source.bring(collection, report)
+        outcome.add_labels(collection.import_labels(labels.getvalue()))
+        return outcome
+
+    return Source(source.name, bring)
+
+
+def start(collection: ns.Collection, source: Source) -> ns.Job[ns.IndexReport]:
+    st.session_state.indexings = st.session_state.get("indexings", 0) + 1
+    return waiting.start((collection, "indexing"), lambda report: source.bring(collection, report))
+
+
+def create(name: str, source: Source) -> None:
+    """A source that is refused at once, as a mistyped path is, leaves no empty collection."""
+    collection = ns.Collection.create(name)
+    job = start(collection, source)
+    if job.finished(0.5):
+        try:
+            job.result()
+        except ns.NearsightError:
+            if not len(collection):
+                st.session_state.indexings -= 1
+                collection.delete()
+                raise
+    address.replace(collection=collection.name)
+    st.rerun()

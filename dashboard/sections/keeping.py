@@ -1,0 +1,157 @@
+"""Looking after one collection."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address, asking, waiting
+from dashboard.components.grid import Card, grid
+from dashboard.sections import adding
+from dashboard.text import counted, literal, plain_errors
+
+_PREVIEW = 6
+
+
+@st.dialog("Rename")
+@plain_errors()
+def _rename(collection: ns.Collection) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("New name", collection.name)
+        if st.form_submit_button("Save", type="primary"):
+            collection.rename(name)
+            address.replace(collection=collection.name)
+            st.rerun()
+
+
+@st.dialog("Delete this collection?")
+@plain_errors()
+def _delete(collection: ns.Collection) -> None:
+    st.markdown(
+        f"**{literal(collection.name)}** goes for good, with its uploaded pictures, categories and "
+        "comparisons. Folders on the server are not touched."
+    )
+    if st.button("Delete it", type="primary"):
+        collection.delete()
+        address.replace(collection=None)
+        st.rerun()
+
+
+def _problems(title: str, problems: Sequence[ns.Skipped]) -> None:
+    if problems:
+        with st.expander(title, expanded=True, icon=":material/warning:"):
+            st.dataframe([{"What": it.path, "Why": it.reason} for it in problems], hide_index=True)
+
+
+def _outcome(report: ns.IndexReport) -> None:
+    names = ("added", "unchanged", "moved", "removed", "labelled")
+    counts = {name: getattr(report, name) for name in names} | {"skipped": len(report.skipped)}
+    told = [f"{count:,} {name}" for name, count in counts.items() if count or name == "added"]
+    st.success(f"Indexing is done: {', '.join(told)}.", icon=":material/check_circle:")
+    _problems("Labels that were not applied", report.label_problems)
+
+
+def _rescan(collection: ns.Collection) -> None:
+    within = adding.roots()
+    adding.start(
+        collection, adding.Source("", lambda it, report: it.index(within=within, progress=report))
+    )
+    st.rerun()
+
+
+def _actions(collection: ns.Collection, summary: ns.Summary, busy: bool) -> None:
+    with st.container(horizontal=True):
+        if st.button(
+            "Search it", type="primary", icon=":material/image_search:", disabled=not summary.images
+        ):
+            address.visit("search")
+        hint = "Look for new, changed, moved and deleted files."
+        if st.button("Rescan", icon=":material/refresh:", help=hint, disabled=busy):
+            _rescan(collection)
+        if st.button("Rename", icon=":material/edit:"):
+            _rename(collection)
+        if st.button("Delete", icon=":material/delete:", disabled=busy):
+            _delete(collection)
+
+
+def _labels(collection: ns.Collection) -> None:
+    st.caption("To give pictures a category by hand, or to remove some, tick them in Search.")
+    file = st.file_uploader(
+        "A labels file, with columns `path` and `category`", ["csv", "tsv", "txt"]
+    )
+    with st.container(horizontal=True):
+        applying = st.button("Apply it", disabled=file is None)
+        st.download_button(
+            "Export labels",
+            collection.labels_csv,
+            "labels.csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    if applying and file:
+        labels = collection.import_labels(file.getvalue())
+        st.success(f"{counted(len(labels.categories), 'picture')} labelled.")
+        _problems("Labels that were not applied", labels.problems)
+
+
+def _probes(collection: ns.Collection) -> None:
+    defaults = collection.defaults.resolved()
+    st.markdown(f"Searches use **{literal(defaults.label)}** unless you choose otherwise.")
+    for name, probes in ns.PROBE_SETS.items():
+        with plain_errors():
+            measure = defaults.measure if defaults.method.parts == "regions" else None
+            settings = ns.Settings(measure, name).resolved()
+            waiting.prepare(collection, asking.options(settings))
+            with st.container(border=True, horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{name}** &nbsp;:gray[{literal(probes.summary)}]", width="stretch")
+                used = (defaults.measure, defaults.probes) == (settings.measure, name)
+                if st.button("In use" if used else "Use by default", f"use-{name}", disabled=used):
+                    collection.set_defaults(settings)
+                    st.rerun()
+
+
+def _folders(collection: ns.Collection, busy: bool) -> None:
+    if not (sources := collection.sources()):
+        st.caption("All its pictures were uploaded, and Nearsight keeps the copies.")
+        return
+    st.text("\n".join(sources))
+    st.caption("If a folder has moved, add it again from its new place: nothing is computed twice.")
+    if st.button("Bring back removed pictures", disabled=busy):
+        collection.restore_images()
+        _rescan(collection)
+
+
+def show(summary: ns.Summary) -> None:
+    collection = ns.Collection.open(summary.name)
+    key = collection, "indexing"
+    busy, categories = waiting.running(key), len(list(filter(None, collection.categories())))
+    st.subheader(literal(summary.name))
+    facts = (
+        f"{counted(summary.images, 'picture')} in {counted(categories, 'category', 'categories')}."
+    )
+    st.caption(literal(f"{facts} {summary.note}"))
+    if summary.outdated and not busy:
+        st.info("Another version of Nearsight indexed it. Press Rescan to search it again.")
+    with plain_errors():
+        if report := waiting.collect(key, "Reading the files"):
+            _outcome(report)
+    _actions(collection, summary, busy)
+    if not busy:
+        skipped = collection.skipped()
+        _problems(f"{counted(len(skipped), 'file')} skipped", skipped)
+    spread = range(0, summary.images, max(summary.images // _PREVIEW, 1))[:_PREVIEW]
+    cards = [Card(image) for at in spread for image in collection.images(None, at, at + 1)]
+    grid(collection, cards, "preview", asking.SEARCH, width=140)
+    add, labels, probes, folders = st.tabs(["Add pictures", "Labels", "Probe sets", "Folders"])
+    with add:
+        source = adding.choose(f"add-{summary.name}")
+        if st.button("Add them", key="add", disabled=busy or not source) and source:
+            adding.start(collection, source)
+            st.rerun()
+    with labels, plain_errors():
+        _labels(collection)
+    with probes:
+        if summary.images and not summary.outdated:
+            _probes(collection)
+    with folders:
+        _folders(collection, busy)

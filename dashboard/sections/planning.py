@@ -1,0 +1,84 @@
+"""Choosing what to compare."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import asking, controls, waiting
+from dashboard.text import counted, duration, plain_errors
+
+_SAMPLES = (50, 200, 1000)
+_EPSILON_FACTORS = (0.5, 0.75, 1, 1.25, 1.5)  # Suggestions, around the usual value.
+
+
+def start(
+    collection: ns.Collection, settings: Sequence[ns.Settings], queries: int | None, diffuse: bool
+) -> None:
+    waiting.start(
+        (collection, "comparing"),
+        lambda report: collection.evaluate(
+            settings, queries=queries, diffuse=diffuse, progress=report
+        ),
+    )
+    st.rerun()
+
+
+def _epsilons(usual: Sequence[ns.Settings]) -> list[float]:
+    bases = [it.epsilon for it in usual if it.epsilon is not None]
+    suggested = sorted({round(base * factor, 3) for base in bases for factor in _EPSILON_FACTORS})
+    typed = st.multiselect(
+        "ε values",
+        [f"{it:g}" for it in suggested],
+        accept_new_options=True,
+        placeholder="The usual one",
+        help=f"{controls.EPSILON_HINT} Choose or type several for a sweep.",
+        disabled=not bases,
+        key="plan-epsilons",
+    )
+    try:
+        return [float(it) for it in typed]
+    except ValueError as error:
+        raise ns.NearsightError("Each ε must be a number, such as 0.5.") from error
+
+
+def form(collection: ns.Collection, images: int) -> None:
+    measures = st.pills(
+        "Measures",
+        list(ns.MEASURES),
+        selection_mode="multi",
+        default=[name for name, it in ns.MEASURES.items() if it.parts == "regions"],
+        format_func=controls.measure_title,
+    )
+    left, middle, right = st.columns(3)
+    probes = left.multiselect(
+        "Probe sets", list(ns.PROBE_SETS), accept_new_options=True, placeholder="The usual one"
+    )
+    with middle:
+        epsilons = _epsilons(collection.combinations(measure=measures, probes=probes))
+    samples = [*(size for size in _SAMPLES if size < images), 0]
+    count = right.segmented_control(
+        "Queries",
+        samples,
+        default=samples[:2][-1],
+        required=True,
+        format_func=lambda it: f"{it or 'All'}",
+    )
+    diffuse = st.toggle("With diffusion")
+    settings = collection.combinations(measure=measures, probes=probes, epsilon=epsilons)
+    if st.button("Run the comparison", type="primary", disabled=not measures):
+        start(collection, settings, count or None, diffuse)
+    if measures:
+        with plain_errors():
+            for it in settings:
+                waiting.prepare(collection, asking.options(it))
+            seconds = waiting.answer(
+                collection,
+                (settings, count),
+                "Estimating the time",
+                lambda _: collection.estimate_seconds(settings, count or None),
+            )
+            extra = ", and more for diffusion" * diffuse
+            st.caption(
+                f"{counted(len(settings), 'setting')}: about {duration(max(seconds, 1))}{extra}."
+            )
