@@ -138,12 +138,14 @@ def listing(home: Path) -> list[tuple[Header, int]]:
 
 def find(home: Path, name: str) -> Shelf | None:
     with transaction(home) as db:
-        return next((Shelf(home, found.id) for found in headers(db) if found.name == name), None)
+        return Shelf(home, found) if (found := _named(db, name)) else None
 
 
-def create(home: Path, name: str, pipeline: int, note: str = "") -> Shelf:
+def create(home: Path, name: str, pipeline: int, note: str = "", exist_ok: bool = False) -> Shelf:
     shelf = Shelf(home, uuid.uuid4().hex)
     with transaction(home, write=True) as db:
+        if exist_ok and (found := _named(db, name)):
+            return Shelf(home, found)
         _check_free(db, name, shelf.id)
         row = Header(shelf.id, name, note, pipeline, "{}", 0)
         db.execute("INSERT INTO collections VALUES (?, ?, ?, ?, ?, ?)", row)
@@ -151,6 +153,10 @@ def create(home: Path, name: str, pipeline: int, note: str = "") -> Shelf:
     return shelf
 
 
+def _named(db: Database, name: str) -> str | None:
+    return next((header.id for header in headers(db) if header.name == name), None)
+
+
 def _check_free(db: Database, name: str, own_id: str) -> None:
-    if any(header.name == name and header.id != own_id for header in headers(db)):
+    if _named(db, name) not in (None, own_id):
         raise StoreError(f'There is already a collection named "{name}".')

@@ -109,7 +109,7 @@ def read(collection_folder: Path, records: Iterable[Record]) -> list[Array]:
     for batch, members in wanted.items():
         file = _folder(collection_folder) / f"{batch}.npy"
         try:
-            whole = np.asarray(np.load(file, mmap_mode="r"))
+            whole = np.asarray(np.lib.format.open_memmap(file, mode="r"))
             for place, record in members:
                 arrays[place] = whole[record.start : record.stop].copy()
                 if _checksum(arrays[place]) != record.checksum:

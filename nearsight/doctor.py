@@ -45,7 +45,11 @@ def diagnose() -> list[Finding]:
     for header, count in listed:
         subject, problems = f"Collection {header.name}", _problems(header)
         findings += [Finding(subject, problem, ok=False) for problem in problems]
-        findings += [] if problems else [Finding(subject, f"{count:,} images, signatures intact")]
+        findings += (
+            []
+            if problems
+            else [Finding(subject, f"{count:,} image{'s' * (count != 1)}, signatures intact")]
+        )
     return findings
 
 

@@ -62,8 +62,8 @@ class Collection(Changing, Browsing, Asking, Scoring):
     def open(cls, name: str, create: bool = False) -> "Collection":
         if shelf := collections.find(home(), checked_name(name)):
             return cls(shelf)
-        if create:
-            return cls.create(name)
+        if create:  # Another process may be doing the same.
+            return cls(collections.create(home(), checked_name(name), PIPELINE, exist_ok=True))
         known = ", ".join(f'"{summary.name}"' for summary in list_collections()[:10])
         advice = f"there is {known}" if known else "make one with `nearsight index`"
         raise NearsightError(f'There is no collection named "{name}"; {advice}.')
