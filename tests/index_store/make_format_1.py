@@ -1,0 +1,35 @@
+"""Make `format-1.tar.xz`, the store that every later version must open.
+
+Run it only while format 1 is the current one.
+"""
+
+import os
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent / "support"))
+
+if __name__ == "__main__":
+    import nearsight as ns
+    from index_store.catalogue import FORMAT
+    from photos import png, write_photos
+
+    assert FORMAT == 1
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["NEARSIGHT_HOME"] = f"{scratch}/home"
+        write_photos(f"{scratch}/photos", {"cats": 3, "dogs": 2}, size=(48, 32))
+        Path(scratch, "photos/empty.png").touch()
+        photos = ns.Collection.create("photos", "A note.")
+        photos.upload([(f"birds/{seed}.png", png(seed, 2, (48, 32))) for seed in range(2)])
+        photos.index(f"{scratch}/photos")
+        photos.remove_images(["cats/2.png"])
+        photos.set_category(["dogs/0.png", "dogs/1.png"], "wolves")
+        photos.set_defaults(ns.Settings("emd", "paper"))
+        photos.evaluate(measure=["emd", "pmhd"])
+        photos.search("cats/0.png", shortlist=3)
+        with tarfile.open(HERE / "format-1.tar.xz", "w:xz") as archive:
+            for name in ("home", "photos"):
+                archive.add(f"{scratch}/{name}", name)

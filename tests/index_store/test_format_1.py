@@ -1,0 +1,41 @@
+"""Every version must open the store that `make_format_1.py` made."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import nearsight as ns
+
+
+@pytest.fixture
+def photos(tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
+    return ns.Collection.open("photos")
+
+
+def test_it_opens_whole(photos):
+    assert [(it.name, it.images, it.note) for it in ns.list_collections()] == [
+        ("photos", 6, "A note.")
+    ]
+    assert photos.categories() == {"birds": 2, "cats": 2, "wolves": 2}
+    assert (photos.defaults.measure, photos.defaults.probes) == ("emd", "paper")
+    assert [it.path for it in photos.skipped()] == ["empty.png"]
+    assert ns.read_picture(photos.image("birds/0.png").content()).size == (48, 32)
+    assert {ns.read_picture(photos.thumbnail(it)).size for it in photos.images()} == {(48, 32)}
+    [run] = photos.runs()
+    results = photos.evaluation(run.id).results
+    assert [(it.settings.measure, it.map) for it in results] == [("emd", 1), ("pmhd", 1)]
+
+
+def test_it_is_searchable_once_indexed(photos, tmp_path):
+    report = photos.index(tmp_path / "photos")
+    assert (report.added, report.unchanged) == (0, 4)
+    for path in ("birds/0.png", "cats/0.png", "dogs/0.png"):
+        query = ns.signature(photos.image(path).content(), "paper")
+        first, second = photos.search(query, top=2).hits
+        assert (first.path, second.path) == (path, path.replace("0", "1"))
+        assert first.distance == pytest.approx(0, abs=1e-3)
+    assert (photos.categories()["wolves"], len(photos.runs())) == (2, 1)

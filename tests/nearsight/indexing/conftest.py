@@ -1,0 +1,26 @@
+import pytest
+
+import nearsight as ns
+from nearsight.indexing import analysis
+from photos import write_photos
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_photos(tmp_path / "photos", {"cats": 2, "dogs": 1})
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def photos(folder):
+    photos = ns.Collection.create("photos")
+    photos.index(folder)
+    return photos
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    """The content of each file that is decoded from now on."""
+    contents, read = [], analysis.read_picture
+    monkeypatch.setattr(analysis, "read_picture", lambda it: contents.append(it) or read(it))
+    return contents

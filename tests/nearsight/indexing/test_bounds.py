@@ -1,0 +1,41 @@
+"""Memory in flight does not grow with the number of files or of threads."""
+
+import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+from PIL import Image
+
+from nearsight import workers
+from nearsight.intake import memory
+from nearsight.intake.pictures import read_picture
+from photos import png
+
+
+@pytest.mark.parametrize(("size", "most"), [(1, 3 * 4 + 1), (400, 3), (2000, 1)])
+def test_few_tasks_are_in_flight_and_fewer_large_ones(monkeypatch, size, most):
+    monkeypatch.setattr(workers, "BYTES_IN_FLIGHT", 1000)
+    taken = []
+    tasks = (taken.append(key) or (key, partial(len, bytes(size))) for key in range(50))
+    with ThreadPoolExecutor(4) as pool:
+        flying = [len(taken) - key for key, _ in workers.Workers(pool, 4).run(tasks)]
+    assert (len(flying), max(flying)) == (50, most)
+
+
+def test_a_picture_waits_until_there_is_room_to_decode_it():
+    reader = threading.Thread(target=read_picture, args=[png(0)])
+    with memory.room_for(10 * memory.DECODING_BYTES):
+        reader.start()
+        reader.join(0.2)
+        assert reader.is_alive()
+    reader.join()
+
+
+def test_only_a_baseline_jpeg_is_decoded_at_reduced_size():
+    def cost(*arguments, **options):
+        Image.new("L", (4000, 3000)).save(file := io.BytesIO(), *arguments, **options)
+        return memory.bytes_to_decode(Image.open(file))
+
+    assert cost("PNG") == cost("JPEG", progressive=True) == 3 * cost("JPEG") == 60_000_000

@@ -1,0 +1,54 @@
+import json
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+import nearsight as ns
+from nearsight.cli import app
+from photos import write_photos
+
+
+@pytest.fixture
+def photos(tmp_path):
+    write_photos(tmp_path / "photos", {"cats": 1})
+    photos = ns.Collection.create("photos")
+    photos.index(tmp_path / "photos")
+    return photos
+
+
+def problems():
+    done = CliRunner().invoke(app, ["doctor", "--json"])
+    said = json.loads(done.stdout)
+    found = [finding["detail"] for finding in said["findings"] if not finding["ok"]]
+    assert (done.exit_code, said["ok"]) == ((1, False) if found else (0, True))
+    return found
+
+
+def test_a_healthy_store_and_the_device_are_described(photos):
+    details = {finding.subject: finding.detail for finding in ns.diagnose()}
+    assert details["Device"].startswith(ns.device().name)
+    assert (details["Collection photos"], problems()) == ("1 image, signatures intact", [])
+
+
+def test_damage_is_named_and_the_next_index_mends_it(photos, home):
+    file = next(home.glob("collections/*/signatures/*.npy"))
+    file.write_bytes(file.read_bytes()[:-1])
+    [problem] = problems()
+    assert str(file) in problem
+    photos.index()
+    assert problems() == []
+
+
+def test_a_missing_source_and_another_pipeline_are_named(photos, tmp_path):
+    shutil.rmtree(tmp_path / "photos")
+    photos._shelf.update(pipeline=0)
+    outdated, missing = problems()
+    assert "another version" in outdated
+    assert str(tmp_path / "photos") in missing
+
+
+def test_an_unusable_catalogue_is_a_finding(home):
+    (home / "catalogue.duckdb").write_text("nonsense")
+    [problem] = problems()
+    assert "catalogue.duckdb" in problem
