@@ -81,9 +81,11 @@ def widest_epsilon(settings: ns.Settings) -> float:
     return max(2 * usual, settings.epsilon or 0.0)
 
 
-def epsilon(settings: ns.Settings) -> None:
+def epsilon(settings: ns.Settings, tooltip: str | None = None) -> None:
     if settings.epsilon is not None:
         widest = widest_epsilon(settings)
         step = 0.01 if widest > 0.5 else 0.005
         binding = address.bound("epsilon", settings.epsilon)
-        st.slider("Tolerance ε", 0.0, widest, step=step, format="%g", help=EPSILON_HINT, **binding)
+        st.slider("Tolerance ε", 0.0, widest, step=step, format="%g", help=tooltip, **binding)
+        if not tooltip:
+            st.caption(EPSILON_HINT)

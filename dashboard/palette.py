@@ -4,7 +4,7 @@ import nearsight as ns
 
 _HUES = (
     "#6366f1", "#f59e0b", "#10b981", "#ec4899", "#0ea5e9", "#a855f7", "#84cc16", "#ef4444",
-    "#14b8a6", "#b45309", "#64748b", "#eab308",
+    "#64748b", "#b45309", "#5eead4", "#f9a8d4",
 )  # fmt: skip
 QUERY, RESULT, QUIET = "#0ea5e9", "#f97316", "#8b90a0"
 

@@ -78,21 +78,24 @@ def answer(
     return _outcome((collection, ns.revision(collection), question), title, work)
 
 
-def prepare(collection: ns.Collection, options: ns.Options) -> None:
-    """Halt until the images are described as these settings need.
+def is_usual(collection: ns.Collection, settings: ns.Settings) -> bool:
+    """Other probes may download a model, so an address alone does not start computing them."""
+    usual = ns.Settings(settings.measure), collection.defaults
+    return any(settings.probes == it.resolved().probes for it in usual)
 
-    A further probe set may download a model, so an address alone does not start that.
-    """
+
+def prepare(collection: ns.Collection, options: ns.Options) -> None:
+    """Halt until the images are described as these settings need."""
     if collection.is_prepared(**options):
         return
     settings = ns.Settings(**options).resolved()
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
-    probes = ns.PROBE_SETS.get(settings.probes or "")
-    if probes and probes.name != collection.defaults.resolved().probes and not _ANSWERS.get(key):
-        offer = st.empty()
+    if not is_usual(collection, settings) and not _ANSWERS.get(key):
+        name, offer = settings.probes or "", st.empty()
+        summary = ns.PROBE_SETS[name].summary if name in ns.PROBE_SETS else ""
         with offer.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"**{probes.name}** &nbsp;:gray[{literal(probes.summary)} "
+                f"**{literal(name)}** &nbsp;:gray[{literal(summary)} "
                 "Adding it takes one more look at each picture.]",
                 width="stretch",
             )

@@ -27,6 +27,7 @@ from .intake.pictures import read_picture as read_picture
 from .intake.spreadsheets import to_csv as to_csv
 from .jobs import Job as Job
 from .jobs import Jobs as Jobs
+from .lookalikes import counterparts as counterparts
 from .pairs import Comparison as Comparison
 from .pairs import Options as Options
 from .pairs import compare as compare

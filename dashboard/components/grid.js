@@ -31,11 +31,16 @@ function figure(card, [click, ...actions], selectable) {
   return made;
 }
 
+const scrollToTop = () => document.querySelector("h1").scrollIntoView({ block: "end" });
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const grid = parentElement.querySelector(".grid") ?? parentElement.appendChild(element("div", "grid"));
   grid.style.setProperty("--width", `${data.width}px`);
   const content = JSON.stringify([data.cards, data.actions]);
   if (grid.content !== content) {
+    const turned = grid.first && grid.first !== data.cards[0]?.path;
+    if (turned && grid.getBoundingClientRect().top < 0) scrollToTop();
+    grid.first = data.cards[0]?.path;
     grid.content = content;
     grid.lastTicked = undefined;
     grid.replaceChildren(...data.cards.map((card) => figure(card, data.actions, data.selection)));
@@ -61,6 +66,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       setTriggerValue("event", { selected: [...grid.selected] });
     } else if (button) {
       const card = button.closest("figure");
+      if (button.className === "open") scrollToTop();
       card.animate({ opacity: [0.4, 1] }, 700);
       setTriggerValue("event", { action: +button.dataset.action, path: card.dataset.path });
     }

@@ -26,6 +26,7 @@ def leaderboard(results: Sequence[ns.Scores]) -> Figure:
         error_x={**_interval(results), "color": palette.QUIET},
         text=[f" {plotted(it.settings.label)}" for it in results],
         insidetextanchor="start",
+        insidetextfont={"color": "black", "size": 13},
         hovertemplate="%{text}: %{x:.3f}<extra></extra>",
     )
     return styled(

@@ -17,14 +17,14 @@ _GAP = 0.08  # Between two pictures that are each 1 wide.
 _HIDDEN = {"visible": False, "fixedrange": True}
 
 
-def feature_space(explanation: ns.Explanation, chosen: ns.ToleranceClass) -> Figure:
+def feature_space(explanation: ns.Explanation, parts: Sequence[NDArray[Any]]) -> Figure:
     figure = go.Figure()
     sides = zip(
         ("Query", "Result"),
         (palette.QUERY, palette.RESULT),
         (explanation.left, explanation.right),
         explanation.plane,
-        (chosen.left, chosen.right),
+        parts,
         strict=True,
     )
     for name, colour, side, points, members in sides:
@@ -33,7 +33,7 @@ def feature_space(explanation: ns.Explanation, chosen: ns.ToleranceClass) -> Fig
         marker = {
             "color": colour,
             "size": 6 + 50 * np.sqrt(weights),
-            "opacity": np.where(lit, 1.0, 0.2),
+            "opacity": np.where(lit, 0.9, 0.18),
             "line": {"width": 0},
         }
         figure.add_scatter(
@@ -68,8 +68,8 @@ def nearness_curve(curve: NDArray[Any], explanation: ns.Explanation) -> Figure:
     return styled(figure, 320, showlegend=False, xaxis_title="ε", yaxis=yaxis)
 
 
-def flows(explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: bool) -> Figure:
-    """Both pictures, with a line for each flow. With `lit`, parts that have no line are dimmed."""
+def flows(explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: Sequence[ns.Flow]) -> Figure:
+    """Both pictures, with a line for each flow `shown`. If any are `lit`, the rest is dimmed."""
     figure, centres, tallest = go.Figure(), [], 0.0
     for index, side in enumerate((explanation.left, explanation.right)):
         assert side.labels is not None
@@ -77,7 +77,7 @@ def flows(explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: bool) -> F
         scale = min(1 / columns, 0.8 / rows)
         width, height = columns * scale, rows * scale
         left = 1 + _GAP if index else 1 - width
-        parts = [flow[index] for flow in shown] if lit else None
+        parts = [flow[index] for flow in lit] if lit else None
         jpeg = ns.encode_jpeg(marked(side.picture, side.labels, parts), 720)
         figure.add_layout_image(
             source=f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
@@ -106,7 +106,7 @@ def flows(explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: bool) -> F
         )
     return styled(
         figure,
-        440,
+        380,
         showlegend=False,
         margin={"t": 0, "b": 0, "l": 0, "r": 0},
         xaxis=_HIDDEN | {"range": [0, 2 + _GAP]},

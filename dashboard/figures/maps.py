@@ -42,4 +42,11 @@ def collection_map(layout: ns.Layout) -> Figure:
             )
             figure.add_trace(dots)
     hidden = {"visible": False}
-    return styled(figure, 640, dragmode="select", xaxis=hidden, yaxis=hidden)
+    return styled(
+        figure,
+        640,
+        dragmode="select",
+        xaxis=hidden,
+        yaxis=hidden,
+        legend={"y": 0, "yanchor": "top"},
+    )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 from plotly.colors import sequential
+from skimage.color import label2rgb
 from skimage.segmentation import find_boundaries
 
 import nearsight as ns
@@ -33,7 +34,7 @@ def marked(
     pixels[edges] += (255 - pixels[edges]) * 0.5
     if lit is not None:
         chosen = np.isin(parts, lit)
-        pixels[~chosen] = pixels[~chosen].mean(axis=1, keepdims=True) * 0.35 + 15
+        pixels[~chosen] = pixels[~chosen].mean(axis=1, keepdims=True) * 0.5 + 20
         pixels[find_boundaries(chosen, connectivity=2)] = ImageColor.getrgb(colour)
     return pixels.astype(np.uint8)
 
@@ -62,5 +63,7 @@ def pipeline(stages: ns.Stages) -> dict[str, Pixels]:
     return {
         "Picture": stages.picture,
         **{caption: shaded(values) for caption, values in maps.items()},
-        "Regions": marked(stages.picture, stages.regions),
+        "Regions": marked(
+            label2rgb(stages.regions, stages.picture, kind="avg", bg_label=-1), stages.regions
+        ),
     }

@@ -24,7 +24,7 @@ def new_collection(offer_demo: bool) -> None:
 summaries, summary = frame.summaries(), frame.chosen()
 adding_new = address.flag("new") or summary is None
 listing, main = st.columns([1, 3.4], gap="large")
-with listing, st.container(gap="xsmall"):
+with listing, st.container(gap="xsmall", key="listing"):
     st.button(
         "New collection",
         icon=":material/add:",
@@ -43,8 +43,9 @@ with listing, st.container(gap="xsmall"):
             kwargs={"collection": it.name},
         )
 with main, plain_errors():
-    if (demo := waiting.collect("demo", "Building the demo")) is not None:
-        address.visit("search", collection=demo.name)
+    if (demo := waiting.collect("demo", "Building the demo")) is not None and adding_new:
+        address.replace(collection=demo.name)
+        st.rerun()
     if summary and not adding_new:
         keeping.show(summary)
     elif not waiting.running("demo"):

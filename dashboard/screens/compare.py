@@ -77,9 +77,7 @@ if not busy:
     )
     if planner.open:
         with planner, plain_errors():
-            st.caption(
-                "See which measure is best at finding each picture's own category."
-            )
+            st.caption("See which measure is best at finding each picture's own category.")
             planning.form(collection, labelled)
 if runs:
     show_run(collection, runs, busy)

@@ -28,7 +28,8 @@ event = left.plotly_chart(
         "modeBarButtons": [["select2d", "lasso2d", "zoom2d", "autoScale2d"]],
     },
 )
-paths = [layout.paths[at] for at in sorted(point["customdata"] for point in event.selection.points)]
+points = sorted(event.selection.points, key=lambda point: point["x"])
+paths = [layout.paths[point["customdata"]] for point in points]
 with right:
     if paths:
         st.markdown(f"**{counted(len(paths), 'picture')} here.** Click one to search with it.")

@@ -53,7 +53,7 @@ def show_query(
 
 def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
     controls.measure(settings)
-    with st.popover("Advanced", icon=":material/tune:"):
+    with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
         controls.probes(settings)
         controls.epsilon(settings)
         st.number_input("Results", 1, MOST_SHOWN, step=10, **address.bound("top", top))

@@ -78,7 +78,7 @@ def choose(key: str) -> Source | None:
     )
     source = _on_server(key) if kind == _SERVER else _uploaded(kind == _FOLDER, key)
     st.caption(
-        "Sub-folders become categories. So does a labels file with columns `path` and `category`."
+        "Categories come from sub-folders, or from a table with columns `path` and `category`."
     )
     with st.expander("Add a labels file", type="compact"):
         labels = st.file_uploader(

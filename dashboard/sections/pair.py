@@ -1,5 +1,6 @@
 """Why two images are as near as they are."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,12 @@ _LISTED, _DRAWN_FLOWS, _CURVE_POINTS = 100, 10, 21
 Pair = tuple[asking.Example, asking.Example]
 
 
-def _pictures(pair: Pair, explanation: ns.Explanation, chosen: ns.ToleranceClass | None) -> None:
+def _pictures(pair: Pair, explanation: ns.Explanation, parts: Sequence[Any]) -> None:
     sides = zip(
         st.columns(2),
         pair,
         (explanation.left, explanation.right),
-        (chosen.left, chosen.right) if chosen else (None, None),
+        parts,
         (palette.QUERY, palette.RESULT),
         strict=True,
     )
@@ -35,7 +36,7 @@ def _number(label: str, hint: str, form: str = "%.3f") -> Any:
     return st.column_config.NumberColumn(label, help=hint, format=form)
 
 
-def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClass:
+def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClass | None:
     heading("Tolerance classes", f"Groups of {parts} that all look alike. Choose one to light it.")
     kinds = {
         "Shared": np.flatnonzero(classes.shared),
@@ -55,38 +56,49 @@ def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClas
     listed = [classes[at] for at in kinds[kind][:_LISTED]]
     event = st.dataframe(
         [
-            {"Query": len(it.left), "Result": len(it.right), "w": it.weight, "c": it.contribution}
+            {
+                "In query": len(it.left),
+                "In result": len(it.right),
+                "w": it.weight,
+                "c": it.contribution,
+            }
             for it in listed
         ],
         column_config={
-            "w": _number("Weight", "The class's share of all the weight."),
-            "c": _number("Adds", "What it adds to the distance. An evenly shared class adds 0."),
+            "w": _number("Weight", "The class's share of all the weight.", "%.4f"),
+            "c": _number(
+                "Adds", "What it adds to the distance. An evenly shared class adds 0.", "%.4f"
+            ),
         },
         hide_index=True,
         height=250,
         key=f"classes-{key}-{kind}",
         on_select="rerun",
-        selection_mode="single-row-required",
+        selection_mode="single-row",
     )
     if len(kinds[kind]) > _LISTED:
         st.caption(f"These are the {_LISTED} that add most.")
-    return listed[next(iter(event.selection.rows), 0)]
+    return next((listed[row] for row in event.selection.rows), None)
 
 
-def _classes(collection: ns.Collection, pair: Pair, explanation: ns.Explanation) -> None:
-    assert explanation.classes is not None
-    settings = explanation.settings
-    pictures, table = st.columns([2.1, 1], gap="medium")
-    with table:
-        chosen = _choose_class(
-            explanation.classes, settings.method.parts, f"{hash((pair, settings))}"
-        )
+def _tolerance(collection: ns.Collection, pair: Pair, explanation: ns.Explanation) -> None:
+    settings, chosen = explanation.settings, None
+    parts = settings.method.parts
+    if explanation.classes is None:
+        pictures = st.container()
+    else:
+        pictures, table = st.columns([2.1, 1], gap="medium")
+        with table:
+            chosen = _choose_class(explanation.classes, parts, f"{hash((pair, settings))}")
+    lit = (chosen.left, chosen.right) if chosen else ns.counterparts(explanation)
     with pictures:
-        _pictures(pair, explanation, chosen)
+        _pictures(pair, explanation, lit)
+        meaning = "make up the chosen class" if chosen else "have a look-alike in the other picture"
+        st.caption(f"The {parts} in colour {meaning}.")
     space, curve = st.columns(2, gap="medium")
     with space:
         heading("Feature space", "Each dot is a part, sized by its area. Close dots look alike.")
-        chart(figures.feature_space(explanation, chosen), "space")
+        chart(figures.feature_space(explanation, lit), "space")
     with curve, plain_errors():
         heading("Nearness against ε", "Nearness is 1 minus the distance. The dot is the ε in use.")
         epsilons = np.linspace(0, controls.widest_epsilon(settings), _CURVE_POINTS).tolist()
@@ -106,21 +118,24 @@ def _flows(pair: Pair, explanation: ns.Explanation, boxed: bool) -> None:
     with table:
         heading("Heaviest flows", "Each joins a region to its match. Tick some to light them.")
         event = st.dataframe(
-            [{"a": it.amount, "d": it.distance, "c": it.contribution} for it in listed],
+            [{"a": 100 * it.amount, "d": it.distance, "c": it.contribution} for it in listed],
             column_config={
-                "a": _number("Area", "The share of the picture that is matched.", "percent"),
+                "a": _number("Area", "The share of the picture that is matched.", "%.1f%%"),
                 "d": _number("Apart", "How different the two regions look."),
                 "c": _number("Adds", "What it adds to the distance."),
             },
             hide_index=True,
-            height=360,
+            height=320,
             key=f"flows-{hash((pair, explanation.settings, explanation.distance))}",
             on_select="rerun",
         )
     ticked = [listed[row] for row in event.selection.rows]
     with drawing:
         shown = ticked or listed[:_DRAWN_FLOWS]
-        chart(figures.flows(explanation, shown, lit=bool(ticked) or boxed), "flows")
+        chart(
+            figures.flows(explanation, shown, ticked or (explanation.flows if boxed else [])),
+            "flows",
+        )
         st.caption(" and ".join(literal(it.name) for it in pair), text_alignment="center")
 
 
@@ -130,13 +145,13 @@ def show(collection: ns.Collection, pair: Pair) -> None:
         verdict = st.container(width="stretch", gap="xxsmall")
         if not box:
             with st.container(width=260):
-                controls.epsilon(settings)
+                controls.epsilon(settings, controls.EPSILON_HINT)
             with st.container(horizontal=True, width="content"):
                 controls.measure(settings)
-                with st.popover("Advanced", icon=":material/tune:"):
+                with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
                     controls.probes(settings)
     options = asking.options(settings)
-    if settings.method.parts == "regions" and not box:
+    if not box and not waiting.is_usual(collection, settings):
         waiting.prepare(collection, options)
     explanation = waiting.answer(
         collection,
@@ -148,10 +163,10 @@ def show(collection: ns.Collection, pair: Pair) -> None:
     verdict.markdown(f"### Distance {explanation.distance:.3f} &nbsp;{near[explanation.near]}")
     summary = "Your box, and where it fits best." if box else settings.method.summary
     verdict.caption(f"{literal(summary)} 0 means the same.")
-    if explanation.classes is not None:
-        _classes(collection, pair, explanation)
-    elif explanation.flows is not None:
+    if explanation.flows is not None:
         _flows(pair, explanation, bool(box))
+    elif settings.epsilon is not None:
+        _tolerance(collection, pair, explanation)
     else:
-        _pictures(pair, explanation, None)
+        _pictures(pair, explanation, (None, None))
         st.caption(f"These are the {settings.method.parts} that were compared.")

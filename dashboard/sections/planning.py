@@ -6,7 +6,7 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import asking, controls, waiting
-from dashboard.text import counted, duration, plain_errors
+from dashboard.text import counted, duration
 
 _SAMPLES = (50, 200, 1000)
 _EPSILON_FACTORS = (0.5, 0.75, 1, 1.25, 1.5)  # Suggestions, around the usual value.
@@ -64,21 +64,20 @@ def form(collection: ns.Collection, images: int) -> None:
         required=True,
         format_func=lambda it: f"{it or 'All'}",
     )
-    diffuse = st.toggle("With diffusion")
     settings = collection.combinations(measure=measures, probes=probes, epsilon=epsilons)
-    if st.button("Run the comparison", type="primary", disabled=not measures):
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    run = bar.button("Run the comparison", type="primary", disabled=not measures)
+    diffuse = bar.toggle("With diffusion")
+    if run:
         start(collection, settings, count or None, diffuse)
     if measures:
-        with plain_errors():
-            for it in settings:
-                waiting.prepare(collection, asking.options(it))
-            seconds = waiting.answer(
-                collection,
-                (settings, count),
-                "Estimating the time",
-                lambda _: collection.estimate_seconds(settings, count or None),
-            )
-            extra = ", and more for diffusion" * diffuse
-            st.caption(
-                f"{counted(len(settings), 'setting')}: about {duration(max(seconds, 1))}{extra}."
-            )
+        for it in settings:
+            waiting.prepare(collection, asking.options(it))
+        seconds = waiting.answer(
+            collection,
+            (settings, count),
+            "Estimating the time",
+            lambda _: collection.estimate_seconds(settings, count or None),
+        )
+        estimate = f"about {duration(max(seconds, 1))}" + ", and more for diffusion" * diffuse
+        bar.markdown(f":material/timer: {counted(len(settings), 'setting')}: {estimate}")

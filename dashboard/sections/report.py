@@ -13,7 +13,7 @@ from dashboard.figures import evaluations as figures
 from dashboard.figures.style import lines
 from dashboard.text import literal
 
-_CURVES, _WORST = 20, 12
+_CURVES, _WORST = 24, 12
 _STROKES = {"solid": "━━", "dash": "╍╍", "dot": "┈┈", "dashdot": "╍┈", "longdash": "━╺"}
 
 
@@ -45,7 +45,7 @@ def _leaderboard(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
                 "Setting": it.settings.label,
                 "mAP": it.map,
                 "95% interval": "{:.3f} – {:.3f}".format(*it.interval),
-                "Top 20": it.p_at_20,
+                "Top 20": 100 * it.p_at_20,
                 "Per query": it.seconds_per_query * 1000,
                 "Exact": it.exact,
             }
@@ -53,7 +53,7 @@ def _leaderboard(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
         ],
         column_config={
             "mAP": number(format="%.3f", help="1 if a query's own category always comes first."),
-            "Top 20": number(format="percent", help="The share of them in the query's category."),
+            "Top 20": number(format="%.1f%%", help="The share of them in the query's category."),
             "Per query": number(format="%.1f ms"),
         },
         hide_index=True,

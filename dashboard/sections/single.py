@@ -8,12 +8,15 @@ from dashboard.charts import chart, heading, picture
 from dashboard.figures import explanations as figures
 from dashboard.figures.pictures import pipeline
 
-_TILE_PROBES = ("grey", "norm-g,pal", "l,a,b")
+_TILE_PROBES = ("norm-g,pal", "grey", "l,a,b")
 
 
 def show(collection: ns.Collection, example: asking.Example) -> None:
     pixels = collection.picture(example.query).rgb
-    heading("From pixels to regions", "Edges give texture, and mean shift groups similar pixels.")
+    heading(
+        "From pixels to regions",
+        "Texture is the local range away from edges. Mean shift groups similar pixels.",
+    )
     steps = waiting.answer(
         collection, example, "Cutting it up", lambda _: pipeline(ns.stages(pixels))
     )
