@@ -1,9 +1,9 @@
 """Long work on background threads, with progress, time left and cancel."""
 
 import threading
-import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from engine.errors import NearsightError
@@ -18,7 +18,7 @@ class Job(Generic[Value]):
     def __init__(self, work: Callable[[Reporter], Value]) -> None:
         self.progress: Progress | None = None
         self.cancelled = False
-        self._stage_start = (time.monotonic(), 0)
+        self._stage_start = (monotonic(), 0)
         self._outcome: Future[Value] = Future()
         # Not an executor's thread, which Python would wait for when the server stops.
         threading.Thread(target=self._run, args=[work], daemon=True).start()
@@ -33,7 +33,7 @@ class Job(Generic[Value]):
         if self.cancelled:
             raise NearsightError("Stopped. What was finished is kept.")
         if self.progress is None or self.progress.stage != progress.stage:
-            self._stage_start = (time.monotonic(), progress.done)
+            self._stage_start = (monotonic(), progress.done)
         self.progress = progress
 
     @property
@@ -42,7 +42,7 @@ class Job(Generic[Value]):
         progress, (started, first) = self.progress, self._stage_start
         if progress is None or progress.done <= first:
             return None
-        pace = (time.monotonic() - started) / (progress.done - first)
+        pace = (monotonic() - started) / (progress.done - first)
         return pace * (progress.total - progress.done)
 
     def cancel(self) -> None:

@@ -11,7 +11,9 @@ from dashboard.text import literal, plain_errors
 def new_collection(offer_demo: bool) -> None:
     st.subheader("New collection")
     source = adding.choose("new")
-    name = st.text_input("Name", placeholder=source.name if source else "Holiday photos", width=400)
+    name = st.text_input(
+        "Name", key="new-name", placeholder=source.name if source else "Holiday photos", width=400
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         creating = st.button("Create and index", type="primary", disabled=source is None)
         if offer_demo and st.button("Or try the demo", type="tertiary", icon=":material/science:"):

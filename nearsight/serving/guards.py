@@ -50,7 +50,7 @@ class OwnSiteOnly:
     names: Collection[str]
     any_address: bool
 
-    def _allows(self, headers: Headers) -> bool:
+    def allows(self, headers: Headers) -> bool:
         host, origin = headers.get("host", ""), headers.get("origin")
         try:
             name = urlsplit(f"//{host}").hostname or ""
@@ -60,7 +60,7 @@ class OwnSiteOnly:
             return False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or self._allows(Headers(scope=scope)):
+        if scope["type"] == "lifespan" or self.allows(Headers(scope=scope)):
             await self.app(scope, receive, _adding(send, "Content-Security-Policy", _POLICY))
         else:
             refusal = PlainTextResponse("Nearsight is not served under this name.", 400)

@@ -42,7 +42,7 @@ def _guards(host: str, local: bool) -> list[Middleware]:
     return guards
 
 
-def _offered(roots: Sequence[Path], local: bool) -> dict[str, list[str]]:
+def offered(roots: Sequence[Path], local: bool) -> dict[str, list[str]]:
     """Without "roots" the pages offer any folder, and with an empty list they offer none."""
     folders = [root.expanduser().resolve() for root in roots]
     for folder in folders:
@@ -66,7 +66,7 @@ def serve(
         bound, port = listener.getsockname()[:2]
         address = ip_address(bound)
         guards = _guards(host, address.is_loopback)
-        told: dict[str, Any] = {"collection": first, **_offered(roots, address.is_loopback)}
+        told: dict[str, Any] = {"collection": first, **offered(roots, address.is_loopback)}
         load_config_options({**CONFIG, "server.port": port})
         app = st.App(_entry_file(), secrets={"nearsight": told}, middleware=guards)
         name = ("::1" if ":" in host else "127.0.0.1") if address.is_unspecified else host

@@ -1,0 +1,76 @@
+import threading
+
+import pytest
+
+import nearsight as ns
+from dashboard import waiting
+from paging import labelled, paths, press, settle, visit, words
+from photos import png
+
+
+def from_server(app, folder):
+    labelled(app.segmented_control, "From").set_value("A folder on the server")
+    labelled(settle(app).text_input, "The folder").set_value(str(folder))
+    return press(settle(app), "Create")
+
+
+def test_loose_files_with_a_labels_file_become_a_collection():
+    app = visit("collections")
+    for name, content in {"a.png": png(0), "b.png": png(1), "bad.jpg": b"no"}.items():
+        app.file_uploader[0].upload(name, content)
+    app.file_uploader[1].upload("labels.csv", b"path,category\na.png,first\nz.png,last\n")
+    labelled(app.text_input, "Name").set_value("mine")
+    press(settle(app), "Create")
+    assert ns.Collection.open("mine").categories() == {"": 1, "first": 1}
+    assert "2 added, 1 labelled, 1 skipped" in words(app)
+    assert app.dataframe[-1].value["What"].tolist() == ["bad.jpg"]
+
+
+def test_a_folder_on_the_server_is_indexed_and_rescanned(folder):
+    app = from_server(visit("collections", server={"roots": [str(folder)]}), folder)
+    assert "12 pictures in 3 categories" in words(app)
+    (folder / "cats" / "0.png").unlink()
+    assert "11 unchanged, 1 removed" in words(press(app, "Rescan"))
+
+
+def test_a_folder_outside_the_roots_is_refused(folder):
+    app = from_server(visit("collections", server={"roots": [str(folder / "cats")]}), folder)
+    assert "outside the folders" in words(app)
+    assert not any(it.images for it in ns.list_collections())
+
+
+def test_a_server_without_roots_offers_no_folders():
+    app = visit("collections", server={"roots": []})
+    assert "A folder on the server" not in labelled(app.segmented_control, "From").options
+
+
+def test_indexing_outlives_a_reload_lets_searches_run_and_can_be_cancelled(pets):
+    def work(report):
+        while True:
+            report(ns.Progress("Indexing", 1, 4))
+            threading.Event().wait(0.01)
+
+    searching, keeping = visit(like="cats/0.png"), visit("collections")
+    job = waiting.start((pets, "indexing"), work)
+    assert searching.run().progress
+    assert len(paths(searching)) == 12
+    assert labelled(keeping.run().button, "Delete").disabled
+    labelled(keeping.button, "Cancel").click().run()
+    with pytest.raises(ns.NearsightError, match="Stopped"):
+        job.result()
+
+
+def test_rename_then_delete_with_confirmation(pets, folder):
+    app = press(visit("collections"), "Rename")
+    labelled(app.text_input, "New name").set_value("animals")
+    assert press(app, "Save").query_params["collection"] == pets.name == "animals"
+    press(app, "Delete")
+    assert ns.list_collections()
+    assert not press(app, "Delete it").warning
+    assert not ns.list_collections()
+    assert len(list(folder.rglob("*.png"))) == 12
+
+
+def test_a_probe_set_becomes_the_default(pets):
+    visit("collections").button(key="use-paper").click().run()
+    assert pets.defaults.probes == "paper"

@@ -1,0 +1,127 @@
+"""The main journeys, in Chromium against a real server."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import nearsight as ns
+from browsing import served
+from photos import png
+
+pytestmark = pytest.mark.browser
+
+PATIENCE = 120_000  # Milliseconds. The first run compiles the kernels.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+MARKUP = "*a* <b>b <img src=x> ![c](d) `e` $f$ :smile: :red[g] www.example.invalid a@b.invalid -> h"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        names = [
+            "chromium",
+            "chromium-browser",
+            "google-chrome",
+            playwright.chromium.executable_path,
+        ]
+        if not (program := next(filter(None, map(shutil.which, names)), None)):
+            give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            give_up("No browser: run `apt install chromium` or `playwright install chromium`.")
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    home = tmp_path_factory.mktemp("served")
+    with served(home) as url:
+        yield home, url
+
+
+@pytest.fixture(autouse=True)
+def home(server, monkeypatch):
+    """The server's store, emptied."""
+    monkeypatch.setenv("NEARSIGHT_HOME", str(server[0]))
+    for summary in ns.list_collections():
+        ns.Collection.open(summary.name).delete()
+
+
+@pytest.fixture
+def page(browser, server):
+    """Every journey also shows that the page asks nothing of another host."""
+    url, asked = server[1], []
+    expect.set_options(timeout=PATIENCE)
+    with browser.new_context(base_url=url, viewport={"width": 1400, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE)
+        context.on("request", lambda request: asked.append(request.url))
+        yield context.new_page()
+    assert [it for it in asked if not it.startswith((url, f"blob:{url}", "data:"))] == []
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+def test_search_by_upload_then_ask_why(page, pets):
+    page.goto("/")
+    button(page, "Use your own picture").click()
+    upload = {"name": "mine.png", "mimeType": "image/png", "buffer": png(9, kind=1)}
+    page.locator("input[type=file]").set_input_files(upload)
+    expect(page.get_by_text("12 results")).to_be_visible()
+    page.reload()
+    best = pets.search(upload["buffer"]).hits[0]
+    expect(page.locator("figure").first).to_have_attribute("data-path", best.path)
+    expect(page.locator("figure img").first).to_have_js_property("naturalWidth", 96)
+    with page.expect_download() as download:
+        button(page, "CSV").click()
+    assert best.path in Path(download.value.path()).read_text("utf-8").splitlines()[1]
+    button(page, "Explain this match").click()
+    expect(page.get_by_text(f"Distance {best.distance:.3f}")).to_be_visible()
+
+
+def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
+    (folder / "broken.jpg").write_bytes(b"not a picture")
+    archive = shutil.make_archive(tmp_path / "holiday", "zip", tmp_path, "photos")
+    page.goto("/")
+    button(page, "Add pictures").click()
+    page.locator("input[type=file]").first.set_input_files(archive)
+    button(page, "Create and index").click()
+    expect(page.get_by_text("12 added, 1 skipped")).to_be_visible()
+    button(page, "Search it").click()
+    button(page, "Search with this picture: dogs/2.png").click()
+    expect(page.locator("figure.agrees")).to_have_count(4)
+    area = page.locator(".stage")
+    area.drag_to(area, source_position={"x": 9, "y": 9}, target_position={"x": 150, "y": 120})
+    expect(page.get_by_text("Part of a picture")).to_be_visible()
+    button(page, "Less like this: cats/0.png").click()
+    expect(page.locator("figure")).to_have_count(11)
+    page.go_back()
+    expect(page.get_by_text("Part of a picture")).to_be_visible()
+
+
+def test_compare_measures_then_open_a_worst_query(page, pets):
+    page.goto("/compare")
+    button(page, "Run the comparison").click()
+    expect(page.get_by_role("heading", name=re.compile("leads .* by"))).to_be_visible()
+    page.get_by_role("tab", name="Mistakes").click()
+    button(page, "Search with this picture").click()
+    expect(page.get_by_text("12 results")).to_be_visible()
+
+
+def test_a_typed_category_shows_as_typed(page, pets):
+    page.goto("/")
+    page.get_by_label("Select cats/0.png").check()
+    button(page, "Give a category").click()
+    page.get_by_role("dialog").get_by_role("combobox").fill(MARKUP)
+    page.keyboard.press("Enter")
+    button(page, "Save").click()
+    expect(page.locator(".category").first).to_have_text(MARKUP)
+    page.get_by_role("combobox", name="Category").click()
+    expect(page.get_by_role("option").first).to_have_text(f"{MARKUP} (1)")
+    page.goto(f"/?like={MARKUP}")
+    shown = page.get_by_role("alert").get_by_role("paragraph")
+    assert MARKUP in shown.inner_text().replace("\u2060", "")
+    expect(shown.locator("a, img, em, code")).to_have_count(0)

@@ -1,0 +1,128 @@
+import pytest
+
+import nearsight as ns
+from dashboard.components.grid import Selection
+from paging import cards, labelled, paths, press, settle, visit, words
+from photos import png
+
+
+def ranking(collection, query, **options):
+    return [hit.path for hit in collection.search(query, **options).hits]
+
+
+@pytest.mark.parametrize("page", ["search", "explain", "compare", "explore", "duplicates"])
+def test_an_empty_page_leads_to_making_a_collection(page):
+    assert "New collection" in words(press(visit(page), "Add pictures"))
+
+
+def test_the_gallery_filters_by_category(pets):
+    app = visit()
+    assert paths(app) == [image.path for image in pets.images()]
+    assert f"Running on the {ns.device().name}" in words(app)
+    labelled(app.selectbox, "Category").select("dogs")
+    assert paths(settle(app)) == [image.path for image in pets.images("dogs")]
+    assert app.query_params == {"collection": "pets", "category": "dogs"}
+
+
+def test_the_server_names_the_first_collection_and_the_address_overrules_it(pets):
+    ns.Collection.create("other")
+    assert visit(server={"collection": "pets"}).query_params["collection"] == "pets"
+    assert "No pictures" in words(visit(server={"collection": "pets"}, collection="other"))
+
+
+@pytest.mark.parametrize("measure", ns.MEASURES)
+def test_results_are_those_of_the_api(pets, measure):
+    app = visit(like="cats/1.png", measure=measure)
+    assert paths(app) == ranking(pets, "cats/1.png", measure=measure)
+    assert all(card["agrees"] == (card["category"] == "cats") for card in cards(app))
+    assert "[Exact]" in words(app)
+
+
+def test_settings_go_to_the_address_and_come_back_from_it(pets):
+    app = visit(like="cats/1.png")
+    labelled(app.selectbox, "Probes").select("paper")
+    labelled(settle(app).slider, "Tolerance").set_value(0.3)
+    reloaded = visit(**settle(app).query_params)
+    assert "tNM, paper, ε 0.3" in words(reloaded)
+    assert paths(reloaded) == ranking(pets, "cats/1.png", probes="paper", epsilon=0.3)
+    labelled(reloaded.selectbox, "Measure").select("tile-nm")
+    assert ns.Settings("tile-nm").resolved().label in words(settle(reloaded))
+
+
+def test_diffusion_is_said_not_to_be_exact(pets):
+    app = visit(like="cats/1.png")
+    labelled(app.toggle, "Diffusion").set_value(True)
+    assert "Not exact" in words(settle(app))
+
+
+def test_several_examples_a_box_and_a_category_reach_the_search(pets):
+    like = ["cats/0.png", "owls/0.png"]
+    assert paths(visit(like=like, unlike="dogs/0.png")) == ranking(pets, like, unlike="dogs/0.png")
+    assert paths(visit(like=like[0], box="0,0,48,40", category="owls")) == ranking(
+        pets, like[0], box=(0, 0, 48, 40), category="owls"
+    )
+
+
+def test_measures_side_by_side(pets):
+    app = visit(like="cats/1.png", beside=["emd", "pmhd"])
+    rows = [ranking(pets, "cats/1.png", measure=it, top=6) for it in ("emd", "pmhd")]
+    assert paths(app) == rows[0] + rows[1]
+
+
+def test_an_uploaded_query_survives_a_reload(pets):
+    app = visit()
+    app.file_uploader[0].upload("mine.png", png(9, kind=1))
+    assert paths(visit(**settle(app).query_params)) == ranking(pets, png(9, kind=1))
+
+
+def test_the_address_cannot_name_a_file_on_the_server(pets, folder):
+    app = visit(like=str(folder / "cats" / "0.png"))
+    assert "has no image" in words(app)
+    assert not app.get("bidi_component")
+
+
+def test_further_probes_wait_for_a_click(pets, monkeypatch):
+    monkeypatch.setitem(ns.PROBES, "area", ns.Probe("area", "", lambda parts: parts.areas / 1e3))
+    app = visit(like="cats/1.png", probes="area")
+    assert not pets.is_prepared(probes="area")
+    assert paths(press(app, "Add to this collection"))[0] == "cats/1.png"
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"epsilon": "wide"},
+        {"epsilon": "nan"},
+        {"epsilon": "-1"},
+        {"measure": "best"},
+        {"probes": "smell"},
+        {"box": "1,2,3"},
+        {"box": "900,900,5,5"},
+        {"top": "1.5"},
+        {"upload": "gone"},
+        {"collection": "gone"},
+    ],
+    ids=str,
+)
+def test_a_mistake_in_the_address_is_a_sentence(pets, mistake):
+    assert len(visit(like="cats/1.png", **mistake).warning) == 1
+
+
+def ticked(*chosen, **address):
+    app = visit(**address)
+    app.session_state["selections"] = {"pets": Selection(list(chosen))}
+    return settle(app)
+
+
+def test_ticked_pictures_get_a_category(pets):
+    app = press(ticked("cats/0.png", "cats/1.png"), "Give a category")
+    labelled(app.selectbox, "Category for").select("owls")
+    press(settle(app), "Save")
+    assert pets.categories() == {"cats": 2, "dogs": 4, "owls": 6}
+
+
+def test_a_removed_picture_leaves_the_results_and_stays_on_disk(pets, folder):
+    app = press(ticked("cats/0.png", like="cats/1.png"), "Remove")
+    assert len(pets) == 12
+    assert "cats/0.png" not in paths(press(app, "Remove 1"))
+    assert (folder / "cats" / "0.png").exists()

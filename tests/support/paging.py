@@ -1,0 +1,59 @@
+"""Driving the dashboard's pages without a browser."""
+
+import json
+import time
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+APP = Path(__file__).parents[2] / "dashboard" / "app.py"
+
+
+def settle(app):
+    """Run the page until it shows no progress bar, as the browser's polling does."""
+    deadline = time.monotonic() + 300
+    while app.run().progress:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert not app.exception
+    return app
+
+
+def visit(page="search", server=None, **address):
+    app = AppTest.from_file(APP, default_timeout=300)
+    app.secrets["nearsight"] = {"collection": "", **(server or {})}
+    if page != "search":
+        app.run().switch_page(f"screens/{page}.py")
+    app.query_params.update(address)
+    return settle(app)
+
+
+def labelled(widgets, start):
+    [widget] = [it for it in widgets if it.label.startswith(start)]
+    return widget
+
+
+def press(app, label):
+    labelled(app.button, label).click()
+    return settle(app)
+
+
+def cards(app):
+    """What each grid of pictures shows, end to end."""
+    sent = [json.loads(it.proto.json) for it in app.get("bidi_component")]
+    return [card for data in sent for card in data.get("cards", [])]
+
+
+def paths(app):
+    return [card["path"] for card in cards(app)]
+
+
+def figures(app):
+    return [json.loads(it.proto.spec) for it in app.get("plotly_chart")]
+
+
+def words(app):
+    """The page's text, without Markdown's escapes."""
+    kinds = (app.markdown, app.caption, app.subheader, app.warning, app.success, app.info, app.text)
+    text = "\n".join(it.value for kind in kinds for it in kind)
+    return text.replace("\\", "").replace("\u2060", "")
