@@ -67,6 +67,7 @@ def workers(scheduler: str | None) -> Iterator[Workers]:
         yield LOCAL
         return
     try:
+        import dask.config
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise NearsightError('A scheduler needs Dask: pip install ".[cluster]".') from error
@@ -74,7 +75,8 @@ def workers(scheduler: str | None) -> Iterator[Workers]:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise NearsightError(f"No Dask scheduler answers at {scheduler}.") from error
-    with client:
+    # Tasks carry their data on purpose, since workers share no disk.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:

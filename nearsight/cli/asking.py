@@ -37,7 +37,10 @@ def _box(text: str) -> tuple[float, float, float, float]:
 @app.command()
 @stoppable
 def search(
-    images: Annotated[list[str], Argument(help="Example pictures, or paths in the collection.")],
+    images: Annotated[
+        list[str],
+        Argument(metavar="IMAGE...", help="Example pictures, or paths in the collection."),
+    ],
     collection: Name,
     measure: Annotated[str | None, MEASURE] = None,
     probes: Annotated[str | None, PROBES] = None,

@@ -30,7 +30,10 @@ def index(
     collection: Name,
     sources: Annotated[
         list[str] | None,
-        Argument(help="Folders, pictures or ZIP archives. With none, rescan the collection."),
+        Argument(
+            metavar="[SOURCE]...",
+            help="Folders, pictures or ZIP archives. With none, rescan the collection.",
+        ),
     ] = None,
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="A CSV file with columns path and category.")

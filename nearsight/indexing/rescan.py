@@ -38,6 +38,11 @@ class IndexReport:
         self.label_problems += labels.problems
 
 
+def _known(size: tuple[int, int]) -> Analysis | str:
+    """The task for content that the collection has already."""
+    return Analysis(size)
+
+
 class Rescan:
     """A move is one commit, and other images leave at the very end: an interruption loses none."""
 
@@ -98,7 +103,7 @@ class Rescan:
                 continue
             row = row._replace(digest=digest_of(content))
             if size := self.sizes.get(row.digest):
-                yield row, partial[Analysis | str](Analysis, size)
+                yield row, partial(_known, size)
             else:
                 yield row, partial(analyse, content, recipes)
 

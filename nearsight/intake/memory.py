@@ -11,6 +11,10 @@ DECODING_BYTES = 1 << 30
 _BYTES_A_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 12, "JPEG2000": 20, "TIFF": 12}
 _DRAFTED_PIXELS = 4_000_000  # The most that is left of a baseline JPEG decoded at reduced size.
 
+# The C library keeps freed blocks of up to 32 MB for their thread, which would hold a whole
+# picture for each. Larger ones go back to the system.
+Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
+
 _door, _change = threading.Lock(), threading.Condition()
 _in_use = 0
 
