@@ -45,6 +45,10 @@ class Settings:
         """A short name for legends and tables, such as "tNM, paper, ε 0.7"."""
         details = {"{}": self.probes, "ε {:g}": self.epsilon}
         details |= {"{} px": self.tile, "{} colours": self.colours}
+        usual = Settings(self.measure, self.probes, self.epsilon).resolved()
+        for name in "size_weight", "rounding", "shortlist":
+            if getattr(self, name) != getattr(usual, name):
+                details[name.replace("_", " ") + " {:g}"] = getattr(self, name)
         given = [form.format(value) for form, value in details.items() if value is not None]
         return ", ".join([self.method.title, *given])
 

@@ -6,7 +6,9 @@ from engine.measures.irm import IRM
 from engine.measures.measure import Measure
 from engine.measures.nearness import TILE_NM, TNM
 from engine.measures.pmhd import PMHD
+from engine.measures.soft import SOFT_TNM
 
 MEASURES: dict[str, Measure] = {
-    measure.name: measure for measure in [TNM, EMD, IRM, TILE_NM, TILE_HAUSDORFF, HAUSDORFF, PMHD]
+    measure.name: measure
+    for measure in [TNM, EMD, IRM, SOFT_TNM, TILE_NM, TILE_HAUSDORFF, HAUSDORFF, PMHD]
 }

@@ -37,38 +37,37 @@ _MEANINGS = {
 # What each value is divided by. `near-` averages it over the regions around, and `whole-` over
 # the picture. `scripts/tune` fitted these, and docs/probes.md says on what.
 SCALES = {
-    "square-1": 0.444,
-    "upright-1": 0.903,
-    "off-centre": 0.459,
-    "vertical-1": 0.524,
-    "height": 1.07,
-    "yellowness": 1.82,
-    "redness": 1.49,
-    "near-square-1": 0.476,
-    "straight-1": 0.56,
-    "lightness": 113,
-    "off-middle": 0.743,
-    "colour-contrast-1": 4.41,
-    "chroma": 10.5,
-    "near-grain-1": 1.05,
-    "whole-skew-1": 0.161,
-    "near-spread": 2.27,
-    "near-vertical-4": 0.917,
-    "near-upright-1": 1.56,
-    "whole-ring-2": 0.551,
-    "whole-contrast-8": 3.19,
-    "near-dark-spots-2": 0.763,
-    "whole-ring-8": 0.978,
-    "near-yellowness": 4.12,
-    "near-grain-4": 2,
-    "near-upright-4": 2.86,
-    "near-dark-spots-1": 1.2,
-    "near-colour-contrast-8": 11.1,
-    "whole-ring-1": 0.622,
-    "whole-slant-4": 0.919,
-    "near-upright-2": 3.3,
-    "near-light-spots-2": 1.33,
-    "colour-contrast-8": 18.1,
+    "lightness": 96.9,
+    "redness": 1.41,
+    "yellowness": 1.99,
+    "chroma": 8.56,
+    "height": 0.62,
+    "off-centre": 0.462,
+    "contrast-1": 3.7,
+    "contrast-2": 3.57,
+    "colour-contrast-1": 2.82,
+    "upright-1": 9.85,
+    "square-1": 1.62,
+    "vertical-1": 0.76,
+    "straight-1": 0.414,
+    "near-dark-spots-1": 0.529,
+    "near-grain-1": 1.16,
+    "near-light-spots-2": 0.957,
+    "near-spread": 2.52,
+    "near-square-1": 0.32,
+    "near-upright-1": 2.62,
+    "near-upright-8": 3.11,
+    "near-vertical-1": 0.329,
+    "near-vertical-8": 4.67,
+    "near-yellowness": 2.12,
+    "whole-contrast-8": 3.3,
+    "whole-ring-1": 1.42,
+    "whole-ring-2": 0.659,
+    "whole-ring-4": 2.43,
+    "whole-ring-8": 2.5,
+    "whole-skew-1": 0.172,
+    "whole-skew-2": 0.785,
+    "whole-skew-4": 1.29,
 }
 
 
@@ -124,13 +123,13 @@ def _summary(name: str) -> str:
 
 
 PROBES = [
-    Probe(name, _summary(name), _compute, column, scale, tolerance=0.12)
+    Probe(name, _summary(name), _compute, column, scale, tolerance=0.1)
     for column, (name, scale) in enumerate(SCALES.items())
 ]
 PERCEPTUAL = ProbeSet(
     "perceptual",
     "Colour, texture, position and context. A good choice for most pictures.",
     SCALES,
-    epsilon=0.6,
+    epsilon=0.55,
     size_weight=0.5,
 )

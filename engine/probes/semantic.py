@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Floats, Pixels, Singles
+from engine.arrays import Array, Floats, Pixels, Singles
 from engine.errors import NearsightError
 from engine.probes.probe import Probe, ProbeSet
 from engine.segmentation.partition import Partition
 from engine.segmentation.regions import stretch
 
 MODEL = "facebook/dinov2-small"
-WIDTH = 128
+WIDTH = 192  # Half the model's. A third of it costs 0.03 of mAP.
+_WHOLE_PICTURE = 0.7  # The class token's weight beside a part's own patches.
 _SIDE, _PATCH = 224, 14
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # As the model was trained.
 _loading = threading.Lock()
@@ -64,20 +65,31 @@ def tokens(picture: Pixels) -> Singles:
     return np.asarray(found[0].cpu().numpy())
 
 
-def _compute(parts: Partition) -> Floats:
-    return pool(tokens(parts.picture), parts)
+def _unit(rows: Array) -> Floats:
+    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True), np.float64)
+
+
+@cache
+def _projection(width: int) -> Floats:
+    """Fixed random orthonormal directions, which keep distances with nothing to learn."""
+    return np.linalg.qr(np.random.RandomState(0).normal(size=(width, width)))[0][:, :WIDTH]
 
 
 def pool(found: Singles, parts: Partition) -> Floats:
-    side = _SIDE // _PATCH
+    """For each part, the mean of the patches that it covers plus some of the class token."""
+    from scipy import sparse
+
+    side, compact = _SIDE // _PATCH, _unit(found) @ _projection(found.shape[1])
     patches = stretch(np.arange(side * side).reshape(side, side), *parts.labels.shape)
-    pairs = (parts.labels.astype(np.int64) * side * side + patches).ravel()
-    overlap = np.bincount(pairs, minlength=len(parts.areas) * side * side).reshape(-1, side * side)
-    pooled = overlap @ found[1:] / parts.areas[:, None]
-    pooled = pooled / np.linalg.norm(pooled, axis=1, keepdims=True) + found[0] / np.linalg.norm(
-        found[0]
+    ones = np.ones(patches.size)
+    overlap = sparse.coo_array(
+        (ones, (parts.labels.ravel(), patches.ravel())), (len(parts.areas), side * side)
     )
-    return np.asarray(pooled[:, :WIDTH])
+    return _unit(_unit(overlap.tocsr() @ compact[1:]) + _WHOLE_PICTURE * _unit(compact[0]))
+
+
+def _compute(parts: Partition) -> Floats:
+    return pool(tokens(parts.picture), parts)
 
 
 PROBES = [
@@ -88,6 +100,6 @@ SEMANTIC = ProbeSet(
     "semantic",
     "What things are, as a pretrained model sees them. Slower to index, and much the best.",
     {probe.name: probe.scale for probe in PROBES},
-    epsilon=0.7,
+    epsilon=0.65,
     size_weight=0.0,
 )

@@ -11,12 +11,14 @@ from engine.arrays import Floats, Pixels, Singles
 from engine.colour import to_lab
 from engine.compiled import kernel, kernel_step
 
+# Candidates are found by colour, place and coarse texture, which survive any resizing.
+PROBES = "l,a,b,height,off-centre,whole-contrast-8,near-upright-8"
 SIDE = 64
 _MOST_CROPPED = 0.2  # The most that one edge may move, as a share of the side.
 _BLOCK = 8
-# Limits in CIELAB units, chosen on copies of some photos and on look-alikes among the others.
-_COLOUR_SHIFT, _NOISE = 4.0, 0.7
-_UNEXPLAINED, _UNEXPLAINED_IN_A_BLOCK = 0.2, 0.9
+# About 1.5 times what 99% of generated copies show. The first two are in CIELAB units.
+_COLOUR_SHIFT, _NOISE = 2.5, 0.7
+_UNEXPLAINED, _UNEXPLAINED_IN_A_BLOCK = 0.11, 0.4
 
 
 def miniature(rgb: Pixels) -> Singles:
@@ -38,23 +40,18 @@ def _at(plane: Singles, y: float, x: float) -> float:
 
 
 @kernel_step
+def _within(share: float, before: float, after: float) -> float:
+    """The point at `share` of what is left of a side after its positive cuts."""
+    return max(before, 0) + share * (1 - max(before, 0) - max(after, 0))
+
+
+@kernel_step
 def _pair(a: Singles, b: Singles, cuts: Floats, y: float, x: float) -> tuple[float, float]:
     """Both values at a point of the overlap. A positive cut is from `a`, a negative from `b`."""
-    a_top, a_bottom, a_left, a_right = (
-        max(cuts[0], 0),
-        max(cuts[1], 0),
-        max(cuts[2], 0),
-        max(cuts[3], 0),
-    )
-    b_top, b_bottom, b_left, b_right = (
-        a_top - cuts[0],
-        a_bottom - cuts[1],
-        a_left - cuts[2],
-        a_right - cuts[3],
-    )
+    top, bottom, left, right = cuts[0], cuts[1], cuts[2], cuts[3]
     return (
-        _at(a, a_top + y * (1 - a_top - a_bottom), a_left + x * (1 - a_left - a_right)),
-        _at(b, b_top + y * (1 - b_top - b_bottom), b_left + x * (1 - b_left - b_right)),
+        _at(a, _within(y, top, bottom), _within(x, left, right)),
+        _at(b, _within(y, -top, -bottom), _within(x, -left, -right)),
     )
 
 

@@ -9,9 +9,29 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array, Floats, Indices
+from engine.devices import nearest
+from engine.measures.batch import Batch
 
-NEIGHBOURS, SEEDS, ALPHA = 20, 5, 0.97
+# Retrieval on photos changes little for values from half to twice these.
+NEIGHBOURS, SEEDS, ALPHA = 12, 8, 0.95
+_CANDIDATES = 50
+_ONE_WAY = 0.05  # The weight of a link that is not returned.
 _STEPS = 60
+
+
+def candidate_neighbours(sketches: Floats) -> Indices:
+    """For each image, the others with the nearest sketches."""
+    n = len(sketches)
+    _, found = nearest(sketches, sketches, min(_CANDIDATES + 1, n))
+    itself = found == np.arange(n)[:, None]
+    itself[~itself.any(axis=1), -1] = True  # It is one of very many copies.
+    return found[~itself].reshape(n, -1)
+
+
+def nearest_of(batch: Batch, image: int, candidates: Indices) -> Indices:
+    """The candidates that the measure itself puts nearest, which matters much more than k does."""
+    distances = batch.distances(batch[image], candidates)[:, 0]
+    return candidates.take(np.argsort(distances, kind="stable")[:NEIGHBOURS])
 
 
 def neighbour_graph(neighbours: Indices) -> Any:
@@ -21,8 +41,7 @@ def neighbour_graph(neighbours: Indices) -> Any:
     n, k = neighbours.shape
     weights = np.tile(1 / np.sqrt(np.arange(1, k + 1)), n)
     links = sparse.csr_array((weights, neighbours.ravel(), np.arange(n + 1) * k), shape=(n, n))
-    # Links that hold both ways count the most.
-    graph = links.multiply(links.T) + 0.02 * (links + links.T)
+    graph = links.multiply(links.T) + _ONE_WAY * (links + links.T)
     scale = sparse.diags_array(1 / np.sqrt(np.maximum(graph.sum(axis=1), 1e-12)))
     return (scale @ graph @ scale).tocsr()
 

@@ -15,7 +15,7 @@ from engine.settings import Settings
 from engine.signature import Signature
 
 # Probes that say nothing of where a region is, or of what lies outside the box.
-SETTINGS = Settings("emd", "l,a,b,square-1,upright-1,colour-contrast-1")
+SETTINGS = Settings("emd", "l,a,b,contrast-1,colour-contrast-1,square-1,vertical-1,straight-1")
 # The part may be larger or smaller in the other image, so it is described at each of these shares
 # of a picture's area, and at its own.
 SHARES = (0.12, 0.25, 0.5)

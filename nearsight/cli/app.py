@@ -18,7 +18,8 @@ app = typer.Typer(
 MEASURE = Option(
     "--measure",
     metavar="M",
-    help="On regions: tnm (the default), emd, irm. On tiles: tile-nm, tile-hausdorff, hausdorff. "
+    help="On regions: tnm (the default), emd, irm, soft-tnm. "
+    "On tiles: tile-nm, tile-hausdorff, hausdorff. "
     "On dominant colours: pmhd.",
 )
 PROBES = Option(

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.arrays import Indices, Singles
-from engine.retrieval.copies import are_copies, miniature
+from engine.retrieval.copies import PROBES, are_copies, miniature
 from engine.settings import Settings
 from engine.threads import spread
 from index_store.collections import Shelf
@@ -21,13 +21,18 @@ _THUMBNAIL_PIXELS = 40_000
 
 def find_duplicates(shelf: Shelf, progress: Reporter) -> list[list[Image]]:
     """Groups, largest first. Within one, the image with the most pixels comes first."""
-    view = View.of(shelf, Settings("emd", "perceptual").resolved(), progress)
-    groups = view.remember("duplicates", lambda: _groups(view)) if len(view.snapshot) else []
+    view = View.of(shelf, Settings("emd", PROBES).resolved(), progress)
+    members = defaultdict(list)
+    if len(view.snapshot):
+        for position, leader in enumerate(view.saved("copies", lambda: _leaders(view)).tolist()):
+            members[leader].append(position)
+    groups = sorted((group for group in members.values() if group[1:]), key=lambda it: -len(it))
     found = (view.snapshot.images(group) for group in groups)
     return [sorted(images, key=lambda image: -image.width * image.height) for images in found]
 
 
-def _groups(view: View) -> list[list[int]]:
+def _leaders(view: View) -> Indices:
+    """For each image, one that stands for its whole group."""
     from scipy.cluster.hierarchy import DisjointSet
 
     snapshot, everything = view.snapshot, np.arange(len(view.snapshot))
@@ -56,7 +61,4 @@ def _groups(view: View) -> list[list[int]]:
         for pair in np.array(new)[verdicts].tolist():
             joined.merge(*pair)
         view.progress(Progress("Comparing", start + len(some), len(firsts)))
-    groups = defaultdict(list)
-    for position, first in enumerate(first_of.tolist()):
-        groups[joined[first]].append(position)
-    return sorted((group for group in groups.values() if group[1:]), key=lambda group: -len(group))
+    return np.array([joined[first] for first in first_of.tolist()])

@@ -1,17 +1,13 @@
 """A collection's map."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.retrieval.layout import LANDMARKS, embed, place
-from index_store import derived
 from nearsight.progress import Progress
 from nearsight.searching.view import View
-
-_MAPS = "maps"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +21,12 @@ class Layout:
 
 def lay_out(view: View) -> Layout:
     snapshot = view.snapshot
-    points = view.remember("layout", lambda: _points(view)) if len(snapshot) else np.empty((0, 2))
+    points = view.saved("layout", lambda: _points(view)) if len(snapshot) else np.empty((0, 2))
     return Layout(snapshot.column("path"), snapshot.column("category"), points)
 
 
 def _points(view: View) -> Floats:
     snapshot, everything = view.snapshot, np.arange(len(view.snapshot))
-    key = hashlib.sha256(str(view.settings.probes).encode()).hexdigest()[:32]
-    stamp = hashlib.sha256(view.records.ids.tobytes()).digest()
-    saved = derived.load(snapshot.shelf, _MAPS, key)
-    if saved and saved[: len(stamp)] == stamp:
-        return np.frombuffer(saved[len(stamp) :]).reshape(-1, 2)
     view.progress(Progress("Mapping", 0, len(snapshot)))
     chosen = np.sort(np.argsort(snapshot.contents(everything))[:LANDMARKS])
     landmarks = view.sketches(chosen)
@@ -46,5 +37,4 @@ def _points(view: View) -> Floats:
             placed.append(place(batch.sketches[members], landmarks, points))
             view.progress(Progress("Mapping", sum(map(len, placed)), len(snapshot)))
         points = np.concatenate(placed)
-    derived.save(snapshot.shelf, _MAPS, key, stamp + points.tobytes())
     return points

@@ -1,28 +1,38 @@
 """The neighbour graph that diffusion runs over."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from engine.arrays import Indices
-from engine.devices import nearest
-from engine.retrieval.diffusion import NEIGHBOURS, neighbour_graph
+from engine.measures.batch import Batch
+from engine.retrieval.diffusion import candidate_neighbours, nearest_of, neighbour_graph
+from engine.threads import spread
+from nearsight.progress import Progress
 from nearsight.searching.view import View
+
+_AT_A_TIME = 50
 
 
 def graph_among(view: View, positions: Indices) -> Any:
-    """The graph of some images, by their sketches. It is made anew for each revision."""
+    """The graph of some images. That of a whole collection is kept until its images change."""
+    if len(positions) < len(view.snapshot):
+        return neighbour_graph(_neighbours(view, positions))
+    key = "neighbours", replace(view.settings, exact=False, shortlist=None)
+    return view.remember(
+        key, lambda: neighbour_graph(view.saved(key, lambda: _neighbours(view, positions)))
+    )
 
-    def build() -> Any:
-        # In order of content, so that ties do not follow the order of files.
-        order = np.argsort(view.snapshot.contents(positions))
-        sketches, n = view.sketches(positions)[order], len(positions)
-        _, found = nearest(sketches, sketches, min(NEIGHBOURS + 1, n))
-        itself = found == np.arange(n)[:, None]
-        itself[~itself.any(axis=1), -1] = True
-        neighbours = np.empty((n, found.shape[1] - 1), np.int64)
-        neighbours[order] = order[found[~itself].reshape(n, -1)]
-        return neighbour_graph(neighbours)
 
-    whole = len(positions) == len(view.snapshot)
-    return view.remember(("graph", view.settings.rounding), build) if whole else build()
+def _neighbours(view: View, positions: Indices) -> Indices:
+    # In order of content, so that ties do not follow the order of files.
+    order = np.argsort(view.snapshot.contents(positions))
+    batch = Batch.of_tables(view.tables(positions[order]), view.settings)
+    candidates, found = candidate_neighbours(batch.sketches), []
+    for start in range(0, len(order), _AT_A_TIME):
+        some = range(start, min(start + _AT_A_TIME, len(order)))
+        found += spread(lambda image: nearest_of(batch, image, candidates[image]), some)
+        if len(order) == len(view.snapshot):
+            view.progress(Progress("Linking neighbours", len(found), len(order)))
+    return order[np.array(found)][np.argsort(order)]

@@ -13,9 +13,10 @@ from engine.retrieval.ranking import Scores, rank, score
 from nearsight.searching.neighbours import graph_among
 from nearsight.searching.query import Example, example
 from nearsight.searching.results import Hit, Result
-from nearsight.searching.view import View
+from nearsight.searching.view import EXACT_UP_TO, View
 
 MOST_HITS, MOST_EXAMPLES = 100_000, 200
+_DIFFUSED = 200  # In a large collection or a category, diffusion re-orders this many results.
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,15 @@ def ordered(
 ) -> Indices:
     """The one ranking that both search and evaluation use, as places in `positions`."""
     order = rank(keys, gaps, contents)
-    if diffuse and len(positions) > 2:
-        spread = diffusion.diffuse(graph_among(view, positions), order)
-        spread[(keys == 0) & (gaps <= 0)] = -np.inf  # Exact copies stay first.
-        order = order[np.argsort(spread[order], kind="stable")]
-    return order
+    if not diffuse or len(order) < 3:
+        return order
+    whole = len(order) == len(view.snapshot) <= EXACT_UP_TO
+    head = order if whole else order[:_DIFFUSED]
+    members = np.sort(head)
+    places = np.searchsorted(members, head)
+    spread = diffusion.diffuse(graph_among(view, positions[members]), places)[places]
+    spread[(keys[head] == 0) & (gaps[head] <= 0)] = -np.inf  # Exact copies stay first.
+    return np.concatenate([head[np.argsort(spread, kind="stable")], order[len(head) :]])
 
 
 def search(view: View, ask: Ask) -> Result:

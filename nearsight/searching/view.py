@@ -1,6 +1,7 @@
 """A snapshot's signatures under one set of settings, loaded as they are needed."""
 
 import hashlib
+import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
@@ -26,7 +27,7 @@ Value = TypeVar("Value")
 EXACT_UP_TO = 2000  # Up to this many candidates, a search needs no shortlist.
 SHORTLIST = 1000
 _PIECE_ROWS = 1_000_000  # Signatures are loaded in pieces of at most this many rows, or images.
-_INDEXES = "indexes"
+_INDEXES, _ARRAYS = "indexes", "arrays"
 _UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
 
 
@@ -89,6 +90,20 @@ class View:
                 self.snapshot.memo[key] = value
         return value
 
+    def _file_key(self, key: object) -> str:
+        return hashlib.sha256(repr((reading(self.settings), key)).encode()).hexdigest()[:32]
+
+    def saved(self, key: object, make: Callable[[], Array]) -> Array:
+        """An array with a row for each image, kept on disk for as long as the images stay."""
+        shelf, stamp = self.snapshot.shelf, hashlib.sha256(self.records.ids.tobytes()).digest()
+        found = derived.load(shelf, _ARRAYS, self._file_key(key))
+        if found and found[: len(stamp)] == stamp:
+            return np.asarray(np.load(io.BytesIO(found[len(stamp) :])))
+        made, content = make(), io.BytesIO()
+        np.save(content, made)
+        derived.save(shelf, _ARRAYS, self._file_key(key), stamp + content.getvalue())
+        return made
+
     def tables(self, positions: Indices) -> list[Array]:
         _, spans, batches, names = self.records
         places = zip(batches[positions].tolist(), spans[positions].tolist(), strict=True)
@@ -146,7 +161,7 @@ class View:
         distinct = order[np.diff(ordered, prepend=-1) > 0]
         ids = self.records.ids[distinct]
         plain = replace(self, settings=replace(self.settings, size_weight=None, rounding=None))
-        key = hashlib.sha256(repr(reading(self.settings)).encode()).hexdigest()[:32]
+        key = self._file_key("index")
         saved = derived.load(shelf, _INDEXES, key)
         index = SketchIndex.from_bytes(saved) if saved else None
         if index is None or not index.suits(len(ids)):

@@ -34,3 +34,9 @@ def test_a_collections_defaults_apply_only_where_they_fit():
 def test_bad_settings_are_refused(bad):
     with pytest.raises(NearsightError):
         Settings(**bad).resolved()
+
+
+def test_a_label_names_whatever_is_unusual():
+    assert Settings("emd", "paper").resolved().label == "EMD, paper"
+    unusual = Settings("tnm", "paper", 2, size_weight=9, shortlist=50).resolved()
+    assert unusual.label == "tNM, paper, ε 2, size weight 9, shortlist 50"

@@ -72,3 +72,11 @@ def class_hausdorff(a, b, epsilon):
 def pmhd(a, b):
     costs = cdist(a.features, b.features) / np.minimum.outer(a.weights, b.weights)
     return max(a.weights @ costs.min(axis=1), b.weights @ costs.min(axis=0))
+
+
+def soft_nearness(a, b, epsilon):
+    points, votes = np.vstack([a.features, b.features]), [it.weights**0.5 for it in (a, b)]
+    votes = [it / it.sum() for it in votes]
+    closeness = (1 + cdist(points, points) ** 2 / (2 * epsilon**2)) ** -4
+    of_a, of_b = closeness[:, : len(a)] @ votes[0], closeness[:, len(a) :] @ votes[1]
+    return 1 - np.concatenate(votes) @ (np.minimum(of_a, of_b) / np.maximum(of_a, of_b)) / 2

@@ -93,9 +93,11 @@ def test_partial_emd_solves_its_linear_programme(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_irm_hausdorff_and_pmhd_match_their_definitions(seed):
+def test_the_other_measures_match_their_definitions(seed):
     a, b = pair(seed, most=100, grid=None)
     assert ns.distance(a, b, "irm") == pytest.approx(definitions.irm(a, b))
+    soft = definitions.soft_nearness(a, b, 0.3)
+    assert ns.distance(a, b, "soft-tnm", epsilon=0.3) == pytest.approx(soft)
     assert ns.distance(a, b, "pmhd") == pytest.approx(definitions.pmhd(a, b))
     for x, y in (pair(seed, most=100), (a, b)):
         right = definitions.hausdorff(x.features, y.features)
