@@ -1,0 +1,1 @@
+"""Benchmarks. Each public function of a module here is one section."""

@@ -1,0 +1,174 @@
+"""The quality of results. Nothing here is a timing."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import imagehash
+import numpy as np
+from PIL import Image
+
+import nearsight as ns
+from benchmarks.bench import LABELLED, REGION_MEASURES, Bench, jpeg, report
+
+_FAMILIES = {
+    "colour": ("lightness", "redness", "yellowness", "chroma", "spread"),
+    "position": ("height", "off-"),
+    "oriented texture": ("upright", "square", "vertical", "straight", "slant", "ring"),
+    "contrast and local patterns": (
+        "contrast",
+        "colour-contrast",
+        "grain",
+        "skew",
+        "dark-",
+        "light-",
+    ),
+    "context": ("near-", "whole-"),
+}
+
+
+def _maps(bench: Bench, what: str, diffuse: bool = False, **settings: object) -> None:
+    runs = [
+        bench.collection(name).evaluate(queries=bench.queries, diffuse=diffuse, **settings)
+        for name in LABELLED
+    ]
+    report(what + ", diffused" * diffuse, "  ".join(f"{run.results[0].map:.3f}" for run in runs))
+
+
+def quality(bench: Bench) -> None:
+    """mAP on corel1k, caltech20 and scenes."""
+    for probes, measure in itertools.product(
+        ("paper", "perceptual"), (*REGION_MEASURES, "soft-tnm")
+    ):
+        _maps(bench, f"{measure}, {probes}", measure=measure, probes=probes)
+    for measure in "tnm", "soft-tnm":
+        _maps(bench, f"{measure}, perceptual", True, measure=measure)
+
+
+def semantic(bench: Bench) -> None:
+    """mAP with the semantic probes, which need their extra."""
+    for measure in *REGION_MEASURES, "soft-tnm":
+        _maps(bench, f"{measure}, semantic", measure=measure, probes="semantic")
+    _maps(bench, "irm, semantic", True, measure="irm", probes="semantic")
+
+
+def families(bench: Bench) -> None:
+    """IRM's mAP as each family of the perceptual probes is added."""
+    chosen = []
+    for family, starts in _FAMILIES.items():
+        chosen += [name for name in ns.PROBE_SETS["perceptual"].scales if name.startswith(starts)]
+        _maps(
+            bench, f"with {family} ({len(chosen)} probes)", measure="irm", probes=",".join(chosen)
+        )
+
+
+def shortlists(bench: Bench) -> None:
+    """The share of corel1k's exact top 20 that shortlists of 50, 100 and 200 find."""
+    photos = bench.collection("corel1k")
+    for probes, measure in itertools.product(("perceptual", "paper"), REGION_MEASURES):
+        recalls = (
+            photos.shortlist_recall(100, measure=measure, probes=probes, shortlist=it)
+            for it in (50, 100, 200)
+        )
+        report(f"{measure}, {probes}", "  ".join(f"{recall:.3f}" for recall in recalls))
+
+
+def copies(bench: Bench) -> None:
+    """How often a copy of a corel1k photo finds its original first."""
+    photos = bench.collection("corel1k")
+    images = bench.sample(photos.images())
+    changes = {
+        "half size": lambda it: jpeg(it.resize((it.width // 2, it.height // 2))),
+        "JPEG quality 50": lambda it: jpeg(it, 50),
+    }
+    for (name, change), probes in itertools.product(changes.items(), ("perceptual", "paper")):
+        found = []
+        for image in images:
+            query = ns.signature(change(Image.open(image.file)), probes)
+            firsts = (photos.search(query, measure=it, top=1).hits[0] for it in REGION_MEASURES)
+            found.append([hit.image.digest == image.digest for hit in firsts])
+        shares = zip(REGION_MEASURES, np.mean(found, axis=0), strict=True)
+        report(
+            f"{name}, {probes}", "  ".join(f"{measure} {share:.3f}" for measure, share in shares)
+        )
+
+
+def boxes(bench: Bench) -> None:
+    """How often a random quarter of a photo finds it in the top 5."""
+    for name in "corel1k", "scenes":
+        photos, random, found = bench.collection(name), np.random.default_rng(0), []
+        for image in bench.sample(photos.images(), bench.queries or 300):
+            width, height = image.width // 2, image.height // 2
+            x, y = random.integers(0, (width + 1, height + 1))
+            crop = jpeg(Image.open(image.file).crop((x, y, x + width, y + height)))
+            asks = (image, (x, y, width, height)), (crop, (0, 0, width, height))
+            results = (photos.search(query, box=box, top=5) for query, box in asks)
+            found.append([image.path in [hit.path for hit in it.hits] for it in results])
+        report(
+            name,
+            "{:.3f} as a box on the photo, {:.3f} as a file of its own".format(
+                *np.mean(found, axis=0)
+            ),
+        )
+
+
+def feedback(bench: Bench) -> None:
+    """Precision of the next 20 unjudged images, before and after judging the top 20."""
+    for name in LABELLED:
+        photos, precisions = bench.collection(name), []
+        for query in bench.sample(photos.images(), 60):
+            before = [hit.image for hit in photos.search(query, top=41).hits]
+            judged = before[:21]
+            like = [image for image in judged if image.category == query.category]
+            unlike = [image for image in judged if image not in like]
+            hits = photos.search(like, unlike=unlike, top=41).hits
+            after = [hit.image for hit in hits if hit.image not in judged][:20]
+            precisions.append(
+                [
+                    np.mean([it.category == query.category for it in some])
+                    for some in (before[21:], after)
+                ]
+            )
+        report(name, "{:.3f} before, {:.3f} after".format(*np.mean(precisions, axis=0)))
+
+
+def _copy(image: Image.Image, kind: int, random: np.random.Generator) -> bytes:
+    """Kinds 0 to 3: resized, recompressed, cropped by up to 6% an edge, or all three."""
+    if kind >= 2:
+        left, top, right, bottom = random.uniform(0, 0.06, 4) * (image.size * 2)
+        image = image.crop((left, top, image.width - right, image.height - bottom))
+    if kind in (0, 3):
+        image = image.resize(
+            tuple(np.rint(np.multiply(image.size, random.uniform(0.5, 1.5))).astype(int).tolist())
+        )
+    return jpeg(image, int(random.integers(30, 76)) if kind % 2 else 90)
+
+
+def duplicates(bench: Bench) -> None:
+    """Precision and recall of pairs, with a copy made of every third image, beside pHash."""
+    for name in *LABELLED, "leaves":
+        random, files, origins = np.random.default_rng(0), bench.files(name), {}
+        with tempfile.TemporaryDirectory() as folder:
+            for number, file in enumerate(files):
+                contents = [file.read_bytes()]
+                contents += [_copy(Image.open(file), number % 4, random)] * (number % 3 == 0)
+                for content in contents:
+                    origins[f"{len(origins)}.jpg"] = number
+                    Path(folder, f"{len(origins) - 1}.jpg").write_bytes(content)
+            collection = ns.Collection.create(f"copies of {name}")
+            collection.index(folder)
+            groups = [[image.path for image in group] for group in collection.duplicates()]
+            collection.delete()
+            hashes = np.array(
+                [imagehash.phash(Image.open(Path(folder, it))).hash.ravel() for it in origins]
+            )
+        paths, differing = np.array(list(origins)), (hashes[:, None] != hashes).sum(axis=2)
+        found = {
+            "Nearsight": [pair for group in groups for pair in itertools.combinations(group, 2)]
+        }
+        for bits in 10, 14:
+            found[f"pHash within {bits} bits"] = paths[np.argwhere(np.triu(differing <= bits, 1))]
+        for method, pairs in found.items():
+            right = sum(origins[a] == origins[b] for a, b in pairs)
+            precision, recall = right / len(pairs), right / (len(origins) - len(files))
+            report(f"{name}, {method}", f"precision {precision:.3f}, recall {recall:.3f}")
