@@ -9,6 +9,8 @@ from dashboard import frame
 from dashboard.text import literal, plain_errors
 
 HERE = Path(__file__).parent
+# Without an item of ours there would be no menu, and so no choice of light or dark.
+ABOUT = "**Nearsight** searches image collections by example, and shows why the results match."
 ICONS = {
     "search": "image_search",
     "explain": "join_inner",
@@ -18,7 +20,7 @@ ICONS = {
     "collections": "photo_library",
 }
 
-st.set_page_config("Nearsight", str(HERE / "logo.svg"), layout="wide")
+st.set_page_config("Nearsight", str(HERE / "logo.svg"), layout="wide", menu_items={"About": ABOUT})
 st.logo(str(HERE / "logo.svg"))
 st.html(HERE / "app.css")
 pages = [

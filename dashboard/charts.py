@@ -12,7 +12,7 @@ def chart(figure: Figure, key: str) -> None:
 
 
 def picture(pixels: Pixels, alt: str) -> None:
-    st.image(ns.encode_jpeg(pixels, 900), width="stretch", alt=alt)
+    st.image(ns.encode_jpeg(pixels, 1440), width="stretch", alt=alt)
 
 
 def heading(title: str, hint: str) -> None:

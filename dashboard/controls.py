@@ -31,7 +31,7 @@ def measure(settings: ns.Settings) -> None:
         on_change=choose,
         icon=":material/straighten:",
         label_visibility="collapsed",
-        width=175,
+        width=160,
     )
 
 
@@ -49,7 +49,7 @@ def category(counts: dict[str, int]) -> str | None:
             placeholder="All categories",
             icon=":material/filter_list:",
             label_visibility="collapsed",
-            width=200,
+            width=190,
             **address.bound("category", chosen, "page"),
         )
     return chosen

@@ -65,6 +65,7 @@ def collection() -> ns.Collection:
         if summary.images and not summary.outdated:
             return opened
         if indexing:
+            st.button("Show what is in so far")
             raise Halt
         if summary.outdated:
             advice = "Another version of Nearsight indexed it. Categories and comparisons are kept."

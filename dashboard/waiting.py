@@ -27,7 +27,7 @@ def _watch(job: ns.Job[Any], title: str) -> None:
         share = min(progress.done / progress.total, 1.0)
         words = f"{progress.stage}: {progress.done:,} of {progress.total:,}"
         if (left := job.seconds_left) is not None:
-            words += f" · about {duration(max(left, 1))} left"
+            words += f" · about {duration(int(left) + 1)} left"
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(share, literal(words))
         st.button("Cancel", key=f"cancel-{title}", on_click=job.cancel, disabled=job.cancelled)
@@ -92,13 +92,9 @@ def prepare(collection: ns.Collection, options: ns.Options) -> None:
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
     if not is_usual(collection, settings) and not _ANSWERS.get(key):
         name, offer = settings.probes or "", st.empty()
-        summary = ns.PROBE_SETS[name].summary if name in ns.PROBE_SETS else ""
+        summary = ns.PROBE_SETS[name].summary if name in ns.PROBE_SETS else "Not added yet."
         with offer.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                f"**{literal(name)}** &nbsp;:gray[{literal(summary)} "
-                "Adding it takes one more look at each picture.]",
-                width="stretch",
-            )
+            st.markdown(f"**{literal(name)}** &nbsp;:gray[{literal(summary)}]", width="stretch")
             if not st.button("Add to this collection", f"add-{settings.label}", type="primary"):
                 raise Halt
         offer.empty()

@@ -26,7 +26,7 @@ def leaderboard(results: Sequence[ns.Scores]) -> Figure:
         error_x={**_interval(results), "color": palette.QUIET},
         text=[f" {plotted(it.settings.label)}" for it in results],
         insidetextanchor="start",
-        insidetextfont={"color": "black", "size": 13},
+        insidetextfont={"color": "white", "size": 13, "weight": 600, "shadow": "0 0 3px black"},
         hovertemplate="%{text}: %{x:.3f}<extra></extra>",
     )
     return styled(

@@ -1,6 +1,5 @@
 """Figures that explain a pair of images, or one."""
 
-import base64
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,10 +9,8 @@ from numpy.typing import NDArray
 
 import nearsight as ns
 from dashboard import palette
-from dashboard.figures.pictures import marked
 from dashboard.figures.style import Figure, styled
 
-_GAP = 0.08  # Between two pictures that are each 1 wide.
 _HIDDEN = {"visible": False, "fixedrange": True}
 
 
@@ -68,52 +65,6 @@ def nearness_curve(curve: NDArray[Any], explanation: ns.Explanation) -> Figure:
     return styled(figure, 320, showlegend=False, xaxis_title="ε", yaxis=yaxis)
 
 
-def flows(explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: Sequence[ns.Flow]) -> Figure:
-    """Both pictures, with a line for each flow `shown`. If any are `lit`, the rest is dimmed."""
-    figure, centres, tallest = go.Figure(), [], 0.0
-    for index, side in enumerate((explanation.left, explanation.right)):
-        assert side.labels is not None
-        rows, columns = side.labels.shape
-        scale = min(1 / columns, 0.8 / rows)
-        width, height = columns * scale, rows * scale
-        left = 1 + _GAP if index else 1 - width
-        parts = [flow[index] for flow in lit] if lit else None
-        jpeg = ns.encode_jpeg(marked(side.picture, side.labels, parts), 720)
-        figure.add_layout_image(
-            source=f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
-            x=left,
-            y=-height / 2,
-            sizex=width,
-            sizey=height,
-            xref="x",
-            yref="y",
-            layer="below",
-        )
-        centres.append(side.centres * scale + (left, -height / 2))
-        tallest = max(tallest, height)
-    heaviest = max((flow.amount for flow in shown), default=1.0)
-    for flow in shown:
-        x, y = np.transpose([centres[0][flow.left], centres[1][flow.right]])
-        colour = palette.of_measure(explanation.settings)
-        figure.add_scatter(
-            x=x,
-            y=y,
-            line={"color": colour, "width": 1 + 6 * flow.amount / heaviest},
-            marker={"color": colour, "size": 12, "line": {"color": "white", "width": 2}},
-            opacity=0.9,
-            hovertext=f"{flow.amount:.1%} of the picture, {flow.distance:.2f} apart",
-            hoverinfo="text",
-        )
-    return styled(
-        figure,
-        380,
-        showlegend=False,
-        margin={"t": 0, "b": 0, "l": 0, "r": 0},
-        xaxis=_HIDDEN | {"range": [0, 2 + _GAP]},
-        yaxis=_HIDDEN | {"range": [tallest / 2, -tallest / 2], "scaleanchor": "x"},
-    )
-
-
 def tile_map(values: NDArray[Any], meaning: str, scale: str) -> Figure:
     cells = go.Heatmap(
         z=values,
@@ -130,7 +81,7 @@ def surface(memberships: NDArray[Any]) -> Figure:
     scene = {
         "xaxis": {"visible": False},
         "yaxis": {"visible": False},
-        "zaxis": {"title": "Classes"},
+        "zaxis": {"title": "", "nticks": 4},
         "aspectratio": {
             "x": columns / max(rows, columns),
             "y": rows / max(rows, columns),

@@ -1,18 +1,21 @@
 """Pictures with their parts marked, and the maps of the feature pipeline."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageDraw
 from plotly.colors import sequential
 from skimage.color import label2rgb
 from skimage.segmentation import find_boundaries
 
 import nearsight as ns
+from dashboard import palette
 
 Pixels = NDArray[np.uint8]
 _DRAWN_SIDE = 720  # Pictures are enlarged to this before they are marked, to keep the lines fine.
+_JOINED_HEIGHT, _GAP = 720, 12
 
 
 def _enlarged(picture: Pixels, labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -37,6 +40,33 @@ def marked(
         pixels[~chosen] = pixels[~chosen].mean(axis=1, keepdims=True) * 0.5 + 20
         pixels[find_boundaries(chosen, connectivity=2)] = ImageColor.getrgb(colour)
     return pixels.astype(np.uint8)
+
+
+def joined(
+    explanation: ns.Explanation, shown: Sequence[ns.Flow], lit: Sequence[ns.Flow], colour: str
+) -> Pixels:
+    """Both pictures, with a line for each flow `shown`. If any are `lit`, the rest is dimmed."""
+    views, centres, left = [], [], 0
+    for index, side in enumerate((explanation.left, explanation.right)):
+        assert side.labels is not None
+        parts = [flow[index] for flow in lit] or None
+        view = Image.fromarray(marked(side.picture, side.labels, parts))
+        width = round(_JOINED_HEIGHT * min(max(view.width / view.height, 0.4), 2.5))
+        views.append((view.resize((width, _JOINED_HEIGHT)), (left, 0)))
+        centres.append(side.centres / side.labels.shape[::-1] * (width, _JOINED_HEIGHT) + (left, 0))
+        left += width + _GAP
+    canvas = Image.new("RGB", (left - _GAP, _JOINED_HEIGHT), palette.QUIET)
+    for view, corner in views:
+        canvas.paste(view, corner)
+    pen, heaviest = ImageDraw.Draw(canvas), max((flow.amount for flow in shown), default=1.0)
+    for flow in reversed(shown):
+        ends = [tuple(centres[0][flow.left]), tuple(centres[1][flow.right])]
+        thickness = round(3 + 9 * flow.amount / heaviest)
+        pen.line(ends, "white", thickness + 3)
+        pen.line(ends, colour, thickness)
+        for end in ends:
+            pen.circle(end, 13, colour, "white", 3)
+    return np.asarray(canvas)
 
 
 def shaded(values: NDArray[Any]) -> Pixels:

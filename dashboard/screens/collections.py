@@ -5,7 +5,7 @@ import streamlit as st
 import nearsight as ns
 from dashboard import address, frame, waiting
 from dashboard.sections import adding, keeping
-from dashboard.text import literal, plain_errors
+from dashboard.text import Halt, literal, plain_errors
 
 
 def new_collection(offer_demo: bool) -> None:
@@ -48,7 +48,9 @@ with main, plain_errors():
     if (demo := waiting.collect("demo", "Building the demo")) is not None and adding_new:
         address.replace(collection=demo.name)
         st.rerun()
+    if waiting.running("demo"):
+        raise Halt
     if summary and not adding_new:
         keeping.show(summary)
-    elif not waiting.running("demo"):
+    else:
         new_collection("demo" not in summaries)

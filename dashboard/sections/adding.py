@@ -51,6 +51,7 @@ def _on_server(key: str) -> Source | None:
     folder = st.text_input(
         "The folder's path",
         placeholder=str(within[0]) if within else "~/Pictures",
+        live=True,
         key=f"{key}-path",
     )
     st.caption(

@@ -59,18 +59,21 @@ def _rescan(collection: ns.Collection) -> None:
     st.rerun()
 
 
-def _actions(collection: ns.Collection, summary: ns.Summary, busy: bool) -> None:
+def _actions(collection: ns.Collection) -> None:
     with st.container(horizontal=True):
         if st.button(
-            "Search it", type="primary", icon=":material/image_search:", disabled=not summary.images
+            "Search it",
+            type="primary",
+            icon=":material/image_search:",
+            disabled=not len(collection),
         ):
             address.visit("search")
         hint = "Look for new, changed, moved and deleted files."
-        if st.button("Rescan", icon=":material/refresh:", help=hint, disabled=busy):
+        if st.button("Rescan", icon=":material/refresh:", help=hint):
             _rescan(collection)
         if st.button("Rename", icon=":material/edit:"):
             _rename(collection)
-        if st.button("Delete", icon=":material/delete:", disabled=busy):
+        if st.button("Delete", icon=":material/delete:"):
             _delete(collection)
 
 
@@ -110,13 +113,13 @@ def _probes(collection: ns.Collection) -> None:
                     st.rerun()
 
 
-def _folders(collection: ns.Collection, busy: bool) -> None:
+def _folders(collection: ns.Collection) -> None:
     if not (sources := collection.sources()):
         st.caption("All its pictures were uploaded, and Nearsight keeps the copies.")
         return
     st.text("\n".join(sources))
     st.caption("If a folder has moved, add it again from its new place: nothing is computed twice.")
-    if st.button("Bring back removed pictures", disabled=busy):
+    if st.button("Bring back removed pictures"):
         collection.restore_images()
         _rescan(collection)
 
@@ -124,34 +127,37 @@ def _folders(collection: ns.Collection, busy: bool) -> None:
 def show(summary: ns.Summary) -> None:
     collection = ns.Collection.open(summary.name)
     key = collection, "indexing"
-    busy, categories = waiting.running(key), len(list(filter(None, collection.categories())))
     st.subheader(literal(summary.name))
-    facts = (
-        f"{counted(summary.images, 'picture')} in {counted(categories, 'category', 'categories')}."
-    )
-    st.caption(literal(f"{facts} {summary.note}"))
-    if summary.outdated and not busy:
-        st.info("Another version of Nearsight indexed it. Press Rescan to search it again.")
-    with plain_errors():
-        if report := waiting.collect(key, "Reading the files"):
-            _outcome(report)
-    _actions(collection, summary, busy)
-    if not busy:
+    if waiting.follow(key, "Reading the files"):
+        st.caption("This goes on if you leave the page. Pictures can be searched as they arrive.")
+        if st.button("Search what is in so far", icon=":material/image_search:"):
+            address.visit("search")
+        return
+    count = len(collection)  # Indexing may have ended since the summary was made.
+    with st.container():
+        categories = counted(sum(map(bool, collection.categories())), "category", "categories")
+        st.caption(literal(f"{counted(count, 'picture')} in {categories}. {summary.note}"))
+        if summary.outdated:
+            st.info("Another version of Nearsight indexed it. Press Rescan to search it again.")
+        with plain_errors():
+            if report := waiting.collect(key, "Reading the files"):
+                _outcome(report)
+        _actions(collection)
         skipped = collection.skipped()
         _problems(f"{counted(len(skipped), 'file')} skipped", skipped)
-    spread = range(0, summary.images, max(summary.images // _PREVIEW, 1))[:_PREVIEW]
+    spread = range(0, count, max(count // _PREVIEW, 1))[:_PREVIEW]
     cards = [Card(image) for at in spread for image in collection.images(None, at, at + 1)]
     grid(collection, cards, "preview", asking.SEARCH, width=140)
     add, labels, probes, folders = st.tabs(["Add pictures", "Labels", "Probe sets", "Folders"])
     with add:
         source = adding.choose(f"add-{summary.name}")
-        if st.button("Add them", key="add", disabled=busy or not source) and source:
+        if st.button("Add them", key="add", disabled=not source) and source:
             adding.start(collection, source)
             st.rerun()
     with labels, plain_errors():
         _labels(collection)
     with probes:
-        if summary.images and not summary.outdated:
+        if count and not summary.outdated:
             _probes(collection)
     with folders:
-        _folders(collection, busy)
+        _folders(collection)

@@ -10,7 +10,7 @@ import nearsight as ns
 from dashboard import asking, controls, palette, waiting
 from dashboard.charts import chart, heading, picture
 from dashboard.figures import explanations as figures
-from dashboard.figures.pictures import marked
+from dashboard.figures.pictures import joined, marked
 from dashboard.text import literal, plain_errors
 
 _LISTED, _DRAWN_FLOWS, _CURVE_POINTS = 100, 10, 21
@@ -131,12 +131,11 @@ def _flows(pair: Pair, explanation: ns.Explanation, boxed: bool) -> None:
         )
     ticked = [listed[row] for row in event.selection.rows]
     with drawing:
-        shown = ticked or listed[:_DRAWN_FLOWS]
-        chart(
-            figures.flows(explanation, shown, ticked or (explanation.flows if boxed else [])),
-            "flows",
-        )
-        st.caption(" and ".join(literal(it.name) for it in pair), text_alignment="center")
+        lit = ticked or (explanation.flows if boxed else [])
+        colour = palette.of_measure(explanation.settings)
+        names = " and ".join(it.name for it in pair)
+        picture(joined(explanation, ticked or listed[:_DRAWN_FLOWS], lit, colour), names)
+        st.caption(literal(names), text_alignment="center")
 
 
 def show(collection: ns.Collection, pair: Pair) -> None:

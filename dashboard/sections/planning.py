@@ -79,5 +79,5 @@ def form(collection: ns.Collection, images: int) -> None:
             "Estimating the time",
             lambda _: collection.estimate_seconds(settings, count or None),
         )
-        estimate = f"about {duration(max(seconds, 1))}" + ", and more for diffusion" * diffuse
+        estimate = f"about {duration(int(seconds) + 1)}" + ", and more for diffusion" * diffuse
         bar.markdown(f":material/timer: {counted(len(settings), 'setting')}: {estimate}")

@@ -2,6 +2,7 @@
 
 _SAFETY = {
     "browser.gatherUsageStats": False,
+    "client.disableDataExport": True,  # Unlike ours, it lets a name become a formula.
     "client.showErrorLinks": False,
     "client.toolbarMode": "minimal",
     "global.disableWidgetStateDuplicationWarning": True,  # The address sets widgets' values.

@@ -54,8 +54,7 @@ def test_indexing_outlives_a_reload_lets_searches_run_and_can_be_cancelled(pets)
     job = waiting.start((pets, "indexing"), work)
     assert searching.run().progress
     assert len(paths(searching)) == 12
-    assert labelled(keeping.run().button, "Delete").disabled
-    labelled(keeping.button, "Cancel").click().run()
+    labelled(keeping.run().button, "Cancel").click().run()
     with pytest.raises(ns.NearsightError, match="Stopped"):
         job.result()
 
