@@ -31,6 +31,10 @@ class Example:
 
 def keep_upload(name: str, content: bytes) -> str:
     """Hold an uploaded query in the server's memory, where a reload finds it by the result."""
+    try:
+        ns.read_picture(content)
+    except ns.NearsightError as error:
+        raise ns.NearsightError(f"{name}: {error}") from error
     key = hashlib.sha256(content).hexdigest()[:24]
     with _uploads_lock:
         _UPLOADS[key] = Example("upload", key, name, content)

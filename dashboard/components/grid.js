@@ -16,7 +16,7 @@ function figure(card, [click, ...actions], selectable) {
   const made = element("figure", mark, {},
     element("div", "frame", {},
       button("open", 0, click.hint,
-        card.image ? element("img", "", { src: card.image, alt: "", draggable: false }) : "No preview"),
+        card.image ? element("img", "", { loading: "lazy", src: card.image, alt: "", draggable: false }) : "No preview"),
       card.rank && element("span", "rank", {}, `${card.rank}`),
       selectable && element("input", "", { type: "checkbox", ariaLabel: `Select ${card.path}` }),
       element("div", "actions", {}, ...actions.map((it, at) => button("", at + 1, it.hint, it.label))),
@@ -36,6 +36,7 @@ const scrollToTop = () => document.querySelector("h1").scrollIntoView({ block: "
 export default function ({ data, parentElement, setTriggerValue }) {
   const grid = parentElement.querySelector(".grid") ?? parentElement.appendChild(element("div", "grid"));
   grid.style.setProperty("--width", `${data.width}px`);
+  grid.classList.toggle("strip", data.strip);
   const content = JSON.stringify([data.cards, data.actions]);
   if (grid.content !== content) {
     const turned = grid.first && grid.first !== data.cards[0]?.path;

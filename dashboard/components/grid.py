@@ -54,8 +54,12 @@ def grid(
     actions: Sequence[Action] = (),
     selection: Selection | None = None,
     width: int = 190,
+    strip: bool = False,
 ) -> None:
-    """Draw cards at least `width` pixels wide. With a `selection`, each has a tick box."""
+    """Draw cards at least `width` pixels wide. With a `selection`, each has a tick box.
+
+    A `strip` is one row that scrolls sideways.
+    """
     every = [click, *actions]
 
     def handle(event: dict[str, Any]) -> None:
@@ -69,6 +73,7 @@ def grid(
         "actions": [{"label": action.label, "hint": action.hint} for action in every],
         "selection": selection and vars(selection),
         "width": width,
+        "strip": strip,
     }
     mount("grid", key, data, handle)
 

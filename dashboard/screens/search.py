@@ -1,5 +1,7 @@
 """Search: the gallery, or the results for the examples in the address."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 import nearsight as ns
@@ -18,12 +20,18 @@ def drop(example: asking.Example) -> None:
     )
 
 
+def thumbnail(collection: ns.Collection, example: asking.Example) -> bytes:
+    if isinstance(example.query, ns.Image):
+        return collection.thumbnail(example.query)
+    return ns.encode_jpeg(collection.picture(example.query).rgb, 160)
+
+
 def list_examples(collection: ns.Collection, title: str, examples: list[asking.Example]) -> None:
     st.markdown(f"**{title}**")
     for example in examples:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with plain_errors():
-                st.image(ns.encode_jpeg(collection.picture(example.query).rgb, 160), width=80)
+                st.image(thumbnail(collection, example), width=80)
             st.caption(literal(example.name), width="stretch")
             st.button(
                 ":material/close:",
@@ -48,7 +56,7 @@ def show_query(
     if box:
         st.button("Use the whole picture", on_click=lambda: address.change(box=None))
     else:
-        st.caption("Drag a box on the picture to look for just that part.")
+        st.caption("Drag a box on it to look for one part.")
 
 
 def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
@@ -111,7 +119,8 @@ def show_search(collection: ns.Collection) -> None:
             )
             for measure in beside:
                 with plain_errors():
-                    shown += results.show_row(collection, search, measure)
+                    row = replace(search, settings=asking.settings(collection, measure))
+                    shown += results.show(collection, row, strip=True)
         else:
             shown = results.show(collection, search)
             if not box:

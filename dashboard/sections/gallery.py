@@ -6,7 +6,7 @@ import nearsight as ns
 from dashboard import address, asking, controls, frame
 from dashboard.components.grid import Action, Card, grid
 from dashboard.sections import selecting
-from dashboard.text import counted, literal
+from dashboard.text import counted, literal, plain_errors
 
 _PAGE = 60  # It fills whole rows of two to six.
 _LARGEST_QUERY = 200  # Megabytes.
@@ -16,9 +16,10 @@ def uploader(label: str) -> None:
     """Uploaded pictures join the examples in the address."""
     key = f"query-upload-{st.session_state.get('uploads', 0)}"
 
+    @plain_errors()
     def ask() -> None:
-        keys = [asking.keep_upload(file.name, file.getvalue()) for file in st.session_state[key]]
         st.session_state.uploads = st.session_state.get("uploads", 0) + 1  # Empties the widget.
+        keys = [asking.keep_upload(file.name, file.getvalue()) for file in st.session_state[key]]
         address.change(upload=[*address.texts("upload"), *keys], box=None)
 
     st.file_uploader(

@@ -10,7 +10,7 @@ from dashboard.components.grid import Card, grid
 from dashboard.sections import adding
 from dashboard.text import counted, literal, plain_errors
 
-_PREVIEW = 6
+_PREVIEW = 12
 
 
 @st.dialog("Rename")
@@ -147,7 +147,7 @@ def show(summary: ns.Summary) -> None:
         _problems(f"{counted(len(skipped), 'file')} skipped", skipped)
     spread = range(0, count, max(count // _PREVIEW, 1))[:_PREVIEW]
     cards = [Card(image) for at in spread for image in collection.images(None, at, at + 1)]
-    grid(collection, cards, "preview", asking.SEARCH, width=140)
+    grid(collection, cards, "preview", asking.SEARCH, width=150, strip=True)
     add, labels, probes, folders = st.tabs(["Add pictures", "Labels", "Probe sets", "Folders"])
     with add:
         source = adding.choose(f"add-{summary.name}")

@@ -10,8 +10,6 @@ from dashboard.components.grid import Action, Card, grid
 from dashboard.sections import selecting
 from dashboard.text import counted, duration, literal
 
-_SIDE_BY_SIDE = 6  # Results for each measure.
-
 
 @dataclass(frozen=True)
 class Search:
@@ -67,22 +65,6 @@ def _judge(path: str, slot: str, opposite: str) -> None:
     address.change(**{slot: [*address.texts(slot), path], opposite: others, "box": None})
 
 
-def _draw(
-    collection: ns.Collection, search: Search, cards: list[Card], key: str, width: int
-) -> None:
-    def explain(path: str) -> None:
-        state = address.current() | asking.as_address(search.settings)
-        address.visit("explain", **state | {"other": path})
-
-    actions = [
-        Action("Why?", "Explain this match", explain),
-        Action("More", "More like this", lambda path: _judge(path, "like", "unlike")),
-        Action("Less", "Less like this", lambda path: _judge(path, "unlike", "like")),
-    ]
-    click = replace(asking.SEARCH, run=_search_anew)
-    grid(collection, cards, key, click, actions, selecting.selection(), width)
-
-
 def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
     facts = [f"{counted(len(cards), 'result')} in {duration(result.seconds)}"]
     if any(card.agrees is not None for card in cards):
@@ -110,20 +92,21 @@ def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
         st.caption(literal(" ".join(result.caveats)))
 
 
-def show(collection: ns.Collection, search: Search) -> list[str]:
+def show(collection: ns.Collection, search: Search, strip: bool = False) -> list[str]:
     """Draw the results, and return their paths."""
     result = _run(collection, search)
     cards = _cards(search, result)
     _status(search, result, cards)
-    _draw(collection, search, cards, "results", 180)
+
+    def explain(path: str) -> None:
+        state = address.current() | asking.as_address(search.settings)
+        address.visit("explain", **state | {"other": path})
+
+    actions = [
+        Action("Why?", "Explain this match", explain),
+        Action("More", "More like this", lambda path: _judge(path, "like", "unlike")),
+        Action("Less", "Less like this", lambda path: _judge(path, "unlike", "like")),
+    ]
+    click, key = replace(asking.SEARCH, run=_search_anew), f"results-{search.settings.measure}"
+    grid(collection, cards, key, click, actions, selecting.selection(), 175, strip)
     return [hit.path for hit in result.hits]
-
-
-def show_row(collection: ns.Collection, search: Search, measure: str) -> list[str]:
-    """The same for the first few results of one measure among several."""
-    search = replace(search, settings=asking.settings(collection, measure))
-    result = _run(collection, search)
-    cards = _cards(search, result)
-    _status(search, result, cards)
-    _draw(collection, search, cards[:_SIDE_BY_SIDE], f"results-{measure}", 150)
-    return [hit.path for hit in result.hits[:_SIDE_BY_SIDE]]

@@ -73,3 +73,24 @@ def test_rename_then_delete_with_confirmation(pets, folder):
 def test_a_probe_set_becomes_the_default(pets):
     visit("collections").button(key="use-paper").click().run()
     assert pets.defaults.probes == "paper"
+
+
+def test_pictures_and_labels_are_added_to_a_collection(pets):
+    app = visit("collections")
+    labelled(app.file_uploader, "Pictures").upload("new.png", png(9))
+    assert "13 pictures" in words(press(settle(app), "Add them"))
+    labelled(app.file_uploader, "A labels file").upload("a.csv", b"path,category\nnew.png,cats\n")
+    press(settle(app), "Apply")
+    assert pets.image("new.png").category == "cats"
+
+
+def test_removed_pictures_can_be_brought_back(pets):
+    pets.remove_images(["cats/0.png"])
+    assert "12 pictures" in words(press(visit("collections"), "Bring back"))
+
+
+def test_an_outdated_collection_leads_to_a_rescan(pets):
+    pets._shelf.update(pipeline=0)
+    assert "needs a rescan" in words(visit())
+    press(visit("collections"), "Rescan")
+    assert paths(visit(like="cats/0.png"))[0] == "cats/0.png"

@@ -53,3 +53,12 @@ def test_a_stopped_comparison_goes_on(pets):
         pets.evaluate([ns.Settings("emd")], progress=stop)
     press(visit("compare"), "Go on")
     assert [run.finished for run in pets.runs()] == [True]
+
+
+def test_the_best_query_is_drawn_on_request_and_a_comparison_can_be_deleted(pets):
+    [scores] = pets.evaluate(measure="emd").results
+    app = visit("compare")
+    labelled(app.segmented_control, "Curves").set_value("Best query")
+    assert len(figures(settle(app))) == 1 + len(scores.categories)
+    press(app, "Delete this")
+    assert pets.runs() == []

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import nearsight as ns
@@ -65,7 +67,7 @@ def test_several_examples_a_box_and_a_category_reach_the_search(pets):
 
 def test_measures_side_by_side(pets):
     app = visit(like="cats/1.png", beside=["emd", "pmhd"])
-    rows = [ranking(pets, "cats/1.png", measure=it, top=6) for it in ("emd", "pmhd")]
+    rows = [ranking(pets, "cats/1.png", measure=it) for it in ("emd", "pmhd")]
     assert paths(app) == rows[0] + rows[1]
 
 
@@ -73,6 +75,13 @@ def test_an_uploaded_query_survives_a_reload(pets):
     app = visit()
     app.file_uploader[0].upload("mine.png", png(9, kind=1))
     assert paths(visit(**settle(app).query_params)) == ranking(pets, png(9, kind=1))
+
+
+def test_an_upload_that_is_no_picture_is_named_and_the_gallery_stays(pets):
+    app = visit()
+    app.file_uploader[0].upload("notes.jpg", b"words")
+    assert "notes.jpg: " in words(settle(app))
+    assert "upload" not in app.query_params
 
 
 def test_the_address_cannot_name_a_file_on_the_server(pets, folder):
@@ -126,3 +135,10 @@ def test_a_removed_picture_leaves_the_results_and_stays_on_disk(pets, folder):
     assert len(pets) == 12
     assert "cats/0.png" not in paths(press(app, "Remove 1"))
     assert (folder / "cats" / "0.png").exists()
+
+
+def test_semantic_probes_without_their_extra_say_how_to_install_it(pets, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setenv("NEARSIGHT_MODEL", "not-loaded-yet")
+    app = press(visit(like="cats/1.png", probes="semantic"), "Add to this collection")
+    assert "pip install" in words(app)
