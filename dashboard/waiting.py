@@ -75,7 +75,7 @@ def answer(
     collection: ns.Collection, question: Hashable, title: str, work: Callable[[ns.Reporter], Value]
 ) -> Value:
     """The result of `work` for the collection as it is now. Until then, halt with its progress."""
-    return _outcome((collection, ns.revision(collection), question), title, work)
+    return _outcome((collection, collection.revision, question), title, work)
 
 
 def is_usual(collection: ns.Collection, settings: ns.Settings) -> bool:

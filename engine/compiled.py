@@ -41,6 +41,11 @@ def kernel(function: Function) -> Function:
     return _compile(function)
 
 
+def kernel_rough(function: Function) -> Function:
+    """Compile a kernel whose last digits do not matter, and which meets no NaN or infinity."""
+    return _compile(function, fastmath=True)
+
+
 def kernel_step(function: Function) -> Function:
     """Compile a small part of a kernel, to be inlined there. It may not allocate arrays.
 

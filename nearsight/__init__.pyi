@@ -27,7 +27,6 @@ from .intake.pictures import read_picture as read_picture
 from .intake.spreadsheets import to_csv as to_csv
 from .jobs import Job as Job
 from .jobs import Jobs as Jobs
-from .lookalikes import counterparts as counterparts
 from .pairs import Comparison as Comparison
 from .pairs import Options as Options
 from .pairs import compare as compare
@@ -36,7 +35,6 @@ from .pairs import segment as segment
 from .pairs import signature as signature
 from .progress import Progress as Progress
 from .progress import Reporter as Reporter
-from .revisions import revision as revision
 from .searching.results import Hit as Hit
 from .searching.results import Result as Result
 from .serving.launch import serve as serve

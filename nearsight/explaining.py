@@ -18,7 +18,7 @@ from engine.settings import Settings
 from engine.signature import Signature
 from engine.threads import spread
 from engine.tolerance.classes import membership_counts
-from engine.tolerance.graph import tolerance_graph
+from engine.tolerance.graph import SLACK, tolerance_graph
 from nearsight.intake.pictures import ImageSource, read_picture
 from nearsight.pairs import Comparable, Options, inherited, settle_pair
 
@@ -83,6 +83,19 @@ class Explanation:
     def near(self) -> bool | None:
         """Whether the two are near sets (paper 1, Definition 5). `None` for a measure with no ε."""
         return None if self.classes is None else self.classes.near
+
+    @property
+    def counterparts(self) -> tuple[Indices, Indices]:
+        """The parts of each image within ε of a part of the other: those in a shared class."""
+        from scipy.spatial import KDTree
+
+        x, y = (Batch.of([it.signature], self.settings) for it in (self.left, self.right))
+        reach = (self.settings.epsilon or 0.0) * (1 + SLACK)
+        left, right = (
+            np.flatnonzero((KDTree(b.stack.rows).query(a.stack.rows)[0] <= reach)[a.places])
+            for a, b in ((x, y), (y, x))
+        )
+        return left, right
 
     def _at(self, epsilon: float) -> Settings:
         """These settings at another ε. The rounding keeps its proportion to ε."""

@@ -34,8 +34,7 @@ prepare() {
     [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ] || return 0
     "$bin/python" -m pip --version >/dev/null 2>&1 || make_venv
     echo "Installing Nearsight into $venv. This happens once." >&2
-    # Python compiles what it imports anyway, which is a small part of what is installed.
-    (cd "$root" && "$bin/python" -m pip install --quiet --no-compile --editable ".[$1]")
+    (cd "$root" && "$bin/python" -m pip install --quiet --editable ".[$1]")
     if [ $gpu = yes ] && has faiss_cpu; then use_gpu_faiss; fi
     echo "$wanted" >"$stamp"
 }

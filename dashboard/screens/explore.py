@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-import nearsight as ns
 from dashboard import asking, frame, waiting
 from dashboard.components.grid import Card, grid, page_of
 from dashboard.figures.maps import collection_map
@@ -21,7 +20,7 @@ layout = waiting.answer(
 left, right = st.columns([3, 2], gap="medium")
 event = left.plotly_chart(
     collection_map(layout),
-    key=f"map-{st.session_state.collection}-{ns.revision(collection)}",
+    key=f"map-{st.session_state.collection}-{collection.revision}",
     on_select="rerun",
     config={
         "displaylogo": False,

@@ -90,7 +90,7 @@ def _tolerance(collection: ns.Collection, pair: Pair, explanation: ns.Explanatio
         pictures, table = st.columns([2.1, 1], gap="medium")
         with table:
             chosen = _choose_class(explanation.classes, parts, f"{hash((pair, settings))}")
-    lit = (chosen.left, chosen.right) if chosen else ns.counterparts(explanation)
+    lit = (chosen.left, chosen.right) if chosen else explanation.counterparts
     with pictures:
         _pictures(pair, explanation, lit)
         meaning = "make up the chosen class" if chosen else "have a look-alike in the other picture"

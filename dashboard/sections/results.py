@@ -92,6 +92,17 @@ def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
         st.caption(literal(" ".join(result.caveats)))
 
 
+def _offer_recall(collection: ns.Collection, settings: ns.Settings) -> None:
+    if st.toggle("Measure what the shortlist misses"):
+        recall = waiting.answer(
+            collection,
+            ("recall", settings),
+            "Searching in full for a sample of pictures",
+            lambda report: collection.shortlist_recall(progress=report, **asking.options(settings)),
+        )
+        st.caption(f"On 20 of its own pictures, it finds {recall:.1%} of the exact top 20.")
+
+
 def show(collection: ns.Collection, search: Search, strip: bool = False) -> list[str]:
     """Draw the results, and return their paths."""
     result = _run(collection, search)
@@ -109,4 +120,6 @@ def show(collection: ns.Collection, search: Search, strip: bool = False) -> list
     ]
     click, key = replace(asking.SEARCH, run=_search_anew), f"results-{search.settings.measure}"
     grid(collection, cards, key, click, actions, selecting.selection(), 175, strip)
+    if result.shortlisted and not strip:
+        _offer_recall(collection, search.settings)
     return [hit.path for hit in result.hits]

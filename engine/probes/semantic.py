@@ -100,6 +100,6 @@ SEMANTIC = ProbeSet(
     "semantic",
     "What things are, as a pretrained model sees them. Slower to index, and much the best.",
     {probe.name: probe.scale for probe in PROBES},
-    epsilon=0.65,
+    epsilon=0.7,
     size_weight=0.0,
 )

@@ -25,7 +25,7 @@ def candidate_neighbours(sketches: Floats) -> Indices:
     _, found = nearest(sketches, sketches, min(_CANDIDATES + 1, n))
     itself = found == np.arange(n)[:, None]
     itself[~itself.any(axis=1), -1] = True  # It is one of very many copies.
-    return found[~itself].reshape(n, -1)
+    return np.reshape(found[~itself], (n, -1))
 
 
 def nearest_of(batch: Batch, image: int, candidates: Indices) -> Indices:

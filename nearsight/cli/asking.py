@@ -39,7 +39,7 @@ def _box(text: str) -> tuple[float, float, float, float]:
 def search(
     images: Annotated[
         list[str],
-        Argument(metavar="IMAGE...", help="Example pictures, or paths in the collection."),
+        Argument(metavar="IMAGE", help="Example pictures, or paths in the collection."),
     ],
     collection: Name,
     measure: Annotated[str | None, MEASURE] = None,

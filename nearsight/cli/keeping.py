@@ -31,7 +31,7 @@ def index(
     sources: Annotated[
         list[str] | None,
         Argument(
-            metavar="[SOURCE]...",
+            metavar="SOURCE",
             help="Folders, pictures or ZIP archives. With none, rescan the collection.",
         ),
     ] = None,

@@ -95,12 +95,16 @@ class Asking(Handle):
 
     @steady
     def shortlist_recall(
-        self, queries: int = 20, top: int = 20, **options: Unpack[Options]
+        self,
+        queries: int = 20,
+        top: int = 20,
+        progress: Reporter = quiet,
+        **options: Unpack[Options],
     ) -> float:
         """The share of the exact `top` that searches with these settings find, on a sample."""
         count = checked_count(queries, "The number of queries", MOST_HITS)
         top = checked_count(top, "The number of results", MOST_HITS)
-        return shortlist_recall(self._view(options, quiet), count, top)
+        return shortlist_recall(self._view(options, progress), count, top)
 
     @steady
     def duplicates(self, progress: Reporter = quiet) -> list[list[Image]]:

@@ -25,6 +25,12 @@ class Handle:
     def name(self) -> str:
         return self._shelf.header().name
 
+    @property
+    @store_faults()
+    def revision(self) -> int:
+        """A number that changes whenever the images or their categories do."""
+        return self._shelf.header().revision
+
     @store_faults()
     def rename(self, name: str) -> None:
         self._shelf.update(name=checked_name(name))

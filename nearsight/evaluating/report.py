@@ -199,6 +199,8 @@ class Evaluation:
                 f"{it.settings.label} has a mAP of {it.map:.3f}." for it in self.results
             )
         lead = self.differences[0]
+        if round(lead.gain, 3) == 0:
+            return f"{lead.better.label} and {lead.other.label} are level."
         judgement = "which is more than chance" if lead.real else "which could be chance"
         return (
             f"{lead.better.label} leads {lead.other.label} by {lead.gain:.3f} mAP, "

@@ -32,6 +32,7 @@ class Result:
     hits: list[Hit]
     settings: Settings
     caveats: list[str]
+    shortlisted: bool = False
     seconds: float = field(default=0.0, compare=False)
 
     @property

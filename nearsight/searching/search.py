@@ -10,6 +10,7 @@ from engine.measures.batch import Batch
 from engine.retrieval import diffusion
 from engine.retrieval.feedback import combine
 from engine.retrieval.ranking import Scores, rank, score
+from nearsight.progress import Progress
 from nearsight.searching.neighbours import graph_among
 from nearsight.searching.query import Example, example
 from nearsight.searching.results import Hit, Result
@@ -65,6 +66,8 @@ def search(view: View, ask: Ask) -> Result:
         caveats.append(f"Only a shortlist of {len(positions):,} images was measured.")
     top = ask.top if len(queries) == 1 and not ask.diffuse else None
     scores = Scores(*np.stack([score(it, view.pieces(positions), top) for it in queries], axis=1))
+    measured = scores.distances[0] < np.inf
+    positions, scores = positions[measured], Scores(*(values[:, measured] for values in scores))
     if estimated := np.count_nonzero(scores.errors):
         caveats.append(f"Too many tolerance classes: {estimated:,} distances are estimates.")
     if ask.diffuse:
@@ -80,7 +83,7 @@ def search(view: View, ask: Ask) -> Result:
     nearest = scores.distances[:liked, order].argmin(axis=0)
     distances, errors = (values[nearest, order].tolist() for values in scores[:2])
     hits = list(map(Hit.of, snapshot.images(positions[order]), distances, errors))
-    return Result(hits, view.settings, caveats)
+    return Result(hits, view.settings, caveats, shortlist is not None)
 
 
 def shortlist_recall(view: View, queries: int, top: int) -> float:
@@ -97,4 +100,5 @@ def shortlist_recall(view: View, queries: int, top: int) -> float:
         order = rank(scores.distances, scores.gaps, view.snapshot.contents(everything))
         right = set(view.snapshot.column("path", order[order != like.position][:top]))
         shares.append(len(found & right) / len(right))
+        view.progress(Progress("Searching in full", len(shares), len(sample)))
     return float(np.mean(shares))

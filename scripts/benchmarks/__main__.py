@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import interfaces, kernels, retrieval, scale
+from benchmarks import interfaces, kernels, pages, retrieval, scale
 from benchmarks.bench import Bench
 
 USUAL = [
@@ -14,7 +14,7 @@ USUAL = [
     *[retrieval.copies, retrieval.boxes, retrieval.feedback, retrieval.duplicates],
 ]
 ON_REQUEST = [
-    interfaces.browser,
+    pages.browser,
     retrieval.semantic,
     retrieval.families,
     scale.pictures,

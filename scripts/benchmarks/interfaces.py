@@ -1,4 +1,4 @@
-"""Times as users meet them: whole commands, calls from Python, and clicks in a browser."""
+"""Times as users meet them: whole commands, and calls from Python."""
 
 import os
 import subprocess
@@ -24,7 +24,6 @@ from benchmarks.bench import (
 )
 from engine.threads import THREADS
 
-NEARSIGHT = [sys.executable, "-m", "nearsight"]
 # A child's peak includes its parent's at the fork, so the child reads its own after starting.
 _WITH_PEAK = """import atexit, re, sys
 atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
@@ -150,7 +149,3 @@ def features(bench: Bench) -> None:
             bench.files("leaves")[:100:3],
         )
         report(f"{measure}, a leaf against 200 images", spread_of(times))
-
-
-def browser(bench: Bench) -> None:
-    """Clicks in Chromium."""

@@ -41,13 +41,13 @@ def quality(bench: Bench) -> None:
         ("paper", "perceptual"), (*REGION_MEASURES, "soft-tnm")
     ):
         _maps(bench, f"{measure}, {probes}", measure=measure, probes=probes)
-    for measure in "tnm", "soft-tnm":
+    for measure in "soft-tnm", "tnm":
         _maps(bench, f"{measure}, perceptual", True, measure=measure)
 
 
 def semantic(bench: Bench) -> None:
     """mAP with the semantic probes, which need their extra."""
-    for measure in *REGION_MEASURES, "soft-tnm":
+    for measure in "tnm", "irm":
         _maps(bench, f"{measure}, semantic", measure=measure, probes="semantic")
     _maps(bench, "irm, semantic", True, measure="irm", probes="semantic")
 

@@ -29,7 +29,7 @@ def test_counterparts_are_the_parts_of_shared_classes(pets, measure):
     explanation = pets.explain(*PAIR.values(), measure=measure)
     shared = [it for it in explanation.classes if it.ratio > 0]
     assert shared
-    for side, found in enumerate(ns.counterparts(explanation)):
+    for side, found in enumerate(explanation.counterparts):
         assert set(found) == set(np.concatenate([it[side] for it in shared]))
 
 

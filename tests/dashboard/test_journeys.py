@@ -9,13 +9,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import nearsight as ns
-from browsing import served
+from browsing import QUIET, served
 from photos import png
 
 pytestmark = pytest.mark.browser
 
 PATIENCE = 120_000  # Milliseconds. The first run compiles the kernels.
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 MARKUP = "*a* <b>b <img src=x> ![c](d) `e` $f$ :smile: :red[g] www.example.invalid a@b.invalid -> h"
 
 
@@ -105,7 +104,7 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
 def test_compare_measures_then_open_a_worst_query(page, pets):
     page.goto("/compare")
     button(page, "Run the comparison").click()
-    expect(page.get_by_role("heading", name=re.compile("leads .* by"))).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("leads .* by|are level"))).to_be_visible()
     page.get_by_role("tab", name="Mistakes").click()
     button(page, "Search with this picture").click()
     expect(page.get_by_text("12 results")).to_be_visible()

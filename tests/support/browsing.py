@@ -6,6 +6,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
 
 @contextmanager
 def served(home, *options, **environment):

@@ -58,3 +58,14 @@ def test_diffusion_solves_its_linear_system_and_follows_a_chain():
     assert -keys == pytest.approx(right, abs=1e-2)
     assert (order[:40] >= 60).any()
     assert (np.argsort(keys)[:40] < 60).all()
+
+
+@pytest.mark.parametrize("grid", [None, 3])
+def test_the_dual_bound_is_valid_and_close(grid):
+    random, ruled_out = np.random.default_rng(0), []
+    for _ in range(100):
+        pair = Batch.of([random_signature(random, 60, grid=grid) for _ in "ab"], ns.Settings("emd"))
+        right = pair.distances(pair[0], np.array([1]))[0, 0]
+        assert pair.distances(pair[0], np.array([1]), right + 1e-9)[0, 0] == right
+        ruled_out.append(pair.distances(pair[0], np.array([1]), 0.8 * right)[0, 0] == np.inf)
+    assert np.mean(ruled_out) > 0.8
