@@ -40,7 +40,7 @@ def compare_rows(x: Floats, i: int, y: Floats, j: int) -> float:
     """Negative, zero or positive as `x[i]` sorts before, with or after `y[j]`."""
     for k in range(x.shape[1]):
         if x[i, k] != y[j, k]:
-            return x[i, k] - y[j, k]  # type: ignore[no-any-return]
+            return float(x[i, k] - y[j, k])
     return 0.0
 
 

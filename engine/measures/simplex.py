@@ -144,7 +144,7 @@ def _rehang(tree: Tree, dry: int, inner: int, outer: int, top: int, amount: int)
     target -= count if target > start else 0
     for k in range(count):
         order[target + k], place[moved[k]] = moved[k], target + k
-    return count  # type: ignore[no-any-return]
+    return int(count)
 
 
 @kernel

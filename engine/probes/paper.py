@@ -25,7 +25,7 @@ class TextureStages:
 def _around(plane: Singles, extreme: np.ufunc) -> Singles:
     padded = np.pad(plane, 1, mode="edge")
     rows = extreme(extreme(padded[:-2], padded[1:-1]), padded[2:])
-    return extreme(extreme(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])  # type: ignore[no-any-return]
+    return np.asarray(extreme(extreme(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]))
 
 
 def find_edges(lightness: Singles, blur: float) -> Mask:

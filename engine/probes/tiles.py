@@ -12,7 +12,7 @@ _LUMA = np.array([299, 587, 114], np.int32)  # In thousandths, so that sums are 
 
 
 def _luma(rgb: Pixels) -> Array:
-    return np.einsum("yxc,c->yx", rgb, _LUMA)  # type: ignore[no-any-return]
+    return np.asarray(np.einsum("yxc,c->yx", rgb, _LUMA))
 
 
 def grey(parts: Partition) -> Floats:
@@ -44,7 +44,7 @@ def _entropies(levels: Array, order: Array, areas: Floats) -> Floats:
             if tally[count]:
                 p = count / len(pixels)
                 out[part, 0] -= tally[count] * p * np.log2(p) / 8
-                out[part, 1] += tally[count] * p * np.expm1(1 - p) / (np.e - 1)
+                out[part, 1] += tally[count] * p * np.expm1(1 - p) / np.expm1(1.0)
                 tally[count] = 0
     return out
 

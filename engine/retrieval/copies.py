@@ -36,7 +36,7 @@ def _at(plane: Singles, y: float, x: float) -> float:
     v, u = int(y), int(x)
     upper = plane[v, u] + (x - u) * (plane[v, u + 1] - plane[v, u])
     lower = plane[v + 1, u] + (x - u) * (plane[v + 1, u + 1] - plane[v + 1, u])
-    return upper + (y - v) * (lower - upper)  # type: ignore[no-any-return]
+    return float(upper + (y - v) * (lower - upper))
 
 
 @kernel_step

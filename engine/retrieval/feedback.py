@@ -10,7 +10,7 @@ _SOFTNESS = 2.0
 def _soft_minimum(distances: Floats) -> Floats:
     """Between the distance to the nearest example and the mean over all. 0 at any example."""
     with np.errstate(divide="ignore", over="ignore"):
-        return np.mean(distances**-_SOFTNESS, axis=0) ** (-1 / _SOFTNESS)  # type: ignore[no-any-return]
+        return np.asarray(np.mean(distances**-_SOFTNESS, axis=0) ** (-1 / _SOFTNESS))
 
 
 def combine(like: Floats, unlike: Floats) -> Floats:

@@ -24,4 +24,6 @@ def place(sketches: Floats, landmarks: Floats, points: Floats) -> Floats:
     """Put each sketch among the `points` of its nearest landmarks."""
     squares, found = nearest(sketches, landmarks, min(_ANCHORS, len(landmarks)))
     weights = (np.maximum(squares.astype(np.float64), 0) + 1e-9) ** -3
-    return np.einsum("nk,nkc->nc", weights / weights.sum(axis=1, keepdims=True), points[found])  # type: ignore[no-any-return]
+    return np.asarray(
+        np.einsum("nk,nkc->nc", weights / weights.sum(axis=1, keepdims=True), points[found])
+    )

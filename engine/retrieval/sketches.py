@@ -80,4 +80,4 @@ def sketch_stack(stack: Stack, width: int) -> Floats:
 def sketch_gaps(sketches: Floats, query: Floats) -> Floats:
     """Each row's Euclidean distance from `query`, the same to the bit wherever the row stands."""
     differences = sketches - query
-    return np.sqrt((differences * differences).sum(axis=1))  # type: ignore[no-any-return]
+    return np.asarray(np.sqrt((differences * differences).sum(axis=1)))

@@ -22,7 +22,7 @@ popcount = cast(Any, intrinsic(_count))
 @kernel_step
 def lowest(word: np.uint64) -> int:
     """The position of the lowest bit that is set."""
-    return popcount(~word & (word - ONE))  # type: ignore[no-any-return]
+    return int(popcount(~word & (word - ONE)))
 
 
 @kernel_step

@@ -98,7 +98,7 @@ class Scores:
     @cached_property
     def curve(self) -> Floats:
         """Mean precision at each of `RECALL_LEVELS` (paper 1, Fig. 8)."""
-        return np.mean([query.curve for query in self.queries], axis=0)  # type: ignore[no-any-return]
+        return np.asarray(np.mean([query.curve for query in self.queries], axis=0))
 
     @property
     def best(self) -> QueryScore:
