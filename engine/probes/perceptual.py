@@ -123,13 +123,13 @@ def _summary(name: str) -> str:
 
 
 PROBES = [
-    Probe(name, _summary(name), _compute, column, scale, tolerance=0.11)
+    Probe(name, _summary(name), _compute, column, scale, tolerance=0.1)
     for column, (name, scale) in enumerate(SCALES.items())
 ]
 PERCEPTUAL = ProbeSet(
     "perceptual",
     "Colour, texture, position and context. A good choice for most pictures.",
     SCALES,
-    epsilon=0.6,
+    epsilon=0.55,
     size_weight=0.5,
 )

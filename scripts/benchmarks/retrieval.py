@@ -47,9 +47,8 @@ def quality(bench: Bench) -> None:
 
 def semantic(bench: Bench) -> None:
     """mAP with the semantic probes, which need their extra."""
-    for measure in "tnm", "irm":
-        _maps(bench, f"{measure}, semantic", measure=measure, probes="semantic")
-    _maps(bench, "irm, semantic", True, measure="irm", probes="semantic")
+    for diffuse in False, True:
+        _maps(bench, "irm, semantic", diffuse, measure="irm", probes="semantic")
 
 
 def families(bench: Bench) -> None:
