@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,12 @@ def home(tmp_path_factory, monkeypatch):
     path = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("NEARSIGHT_HOME", str(path))
     return path
+
+
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """Streamlit leaves its page in place of `__main__`, which spawned workers would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")

@@ -174,7 +174,9 @@ def test_the_verdict_tells_a_real_lead_from_chance(photos):
     better = ns.Scores(ns.Settings("irm"), queries)
     [lead] = replace(evaluation, results=[scores, better]).differences
     assert (lead.better.measure, lead.real, lead.gain) == ("irm", True, pytest.approx(0.1))
-    assert "could be chance" in replace(evaluation, results=[scores, scores]).verdict
+    assert "are level" in replace(evaluation, results=[scores, scores]).verdict
+    lucky = ns.Scores(ns.Settings("irm"), [queries[0], *scores.queries[1:]])
+    assert "could be chance" in replace(evaluation, results=[scores, lucky]).verdict
 
 
 def test_exports_hold_the_scores(photos):
