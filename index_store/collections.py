@@ -114,8 +114,12 @@ class Shelf:
                     f"UPDATE collections SET {column} = $to WHERE id = $me", to=fields[column]
                 )
 
-    def delete(self) -> None:
+    def delete(self, if_empty: bool = False) -> None:
         with self.sole_writer():
+            if if_empty:  # Checked as the sole writer, since another may just have filled it.
+                with self.session() as session:
+                    if session.run("FROM images WHERE collection = $me LIMIT 1").fetchall():
+                        return
             # These go first, so that a full disk has room for the commit.
             shutil.rmtree(self.derived, ignore_errors=True)
             with self.session(write=True) as session:

@@ -1,5 +1,6 @@
 """Commands that make, list and remove collections."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -53,8 +54,9 @@ def index(
                 *sources or [], labels=labels, probes=probes, scheduler=scheduler, progress=progress
             )
     except ns.NearsightError:
-        if photos.name not in known and len(photos) == 0:
-            photos.delete()  # A mistyped path leaves nothing behind.
+        with suppress(ns.NearsightError):
+            if photos.name not in known:
+                photos.delete(if_empty=True)  # A mistyped path leaves nothing behind.
         raise
     if as_json:
         print_json(asdict(report))

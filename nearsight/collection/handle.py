@@ -36,9 +36,9 @@ class Handle:
         self._shelf.update(name=checked_name(name))
 
     @store_faults()
-    def delete(self) -> None:
+    def delete(self, if_empty: bool = False) -> None:
         """Remove the collection with its uploads. Source folders are never touched."""
-        self._shelf.delete()
+        self._shelf.delete(if_empty)
 
     @property
     @store_faults()

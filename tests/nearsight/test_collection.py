@@ -91,3 +91,9 @@ def test_deleting_leaves_the_source_and_other_collections(photos, folder, home):
     assert photos.thumbnail(image)  # A page that is still being drawn.
     assert (len(list(home.glob("collections/*"))), len(list(folder.rglob("*.png")))) == (1, 3)
     assert [hit.path for hit in other.search(image).hits] == ["0.png"]
+
+
+def test_deleting_if_empty_spares_a_collection_that_has_images(photos):
+    ns.Collection.create("empty").delete(if_empty=True)
+    photos.delete(if_empty=True)
+    assert [summary.name for summary in ns.list_collections()] == [photos.name]
