@@ -111,7 +111,7 @@ def create(name: str, source: Source) -> None:
         except ns.NearsightError:
             if not len(collection):
                 st.session_state.indexings -= 1
-                collection.delete()
+                collection.delete(if_empty=True)
                 raise
     address.replace(collection=collection.name)
     st.rerun()
