@@ -26,6 +26,7 @@ Value = TypeVar("Value")
 
 EXACT_UP_TO = 2000  # Up to this many candidates, a search needs no shortlist.
 SHORTLIST = 1000
+_FOR_TOLERANCE = 4  # Sketches follow EMD, so tNM needs a shortlist so many times longer.
 _PIECE_ROWS = 1_000_000  # Signatures are loaded in pieces of at most this many rows, or images.
 _INDEXES, _ARRAYS = "indexes", "arrays"
 _UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
@@ -138,7 +139,8 @@ class View:
         """How many of so many candidates are measured, or `None` if no shortlist is used."""
         if self.settings.shortlist or self.settings.exact or candidates <= EXACT_UP_TO:
             return self.settings.shortlist
-        return SHORTLIST
+        by_regions = self.settings.method.parts == "regions"
+        return SHORTLIST * (_FOR_TOLERANCE if by_regions and self.settings.epsilon else 1)
 
     def nearest_sketches(self, sketches: Floats, k: int, allowed: Indices) -> list[Indices]:
         """For each sketch, about the `k` nearest of the `allowed` images, nearest first."""
