@@ -1,42 +1,66 @@
-# Sourced by run and test: `prepare EXTRAS` makes .venv and installs the project into it.
+# Sourced by the scripts: `prepare EXTRAS` makes .venv and installs the project into it.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 venv=$root/.venv
 bin=$venv/bin
 [ "${OS:-}" != Windows_NT ] || bin=$venv/Scripts
 
-make_venv() {
-    for python in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            "$python" -m venv --clear "$venv"
-            return
-        fi
+fail() { echo "$1" >&2 && exit 1; }
+pip() { "$bin/python" -m pip --quiet --disable-pip-version-check "$@"; }
+is_recent() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+has_card() { [ "$(uname -sm)" = "Linux x86_64" ] && nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
+faiss_packages() { find "$venv/" -maxdepth 4 -name 'faiss_*.dist-info' | sed 's|.*/||' | sort; }
+place() { cd "$venv" && pwd -P; }
+
+find_python() {
+    if [ -n "${PYTHON:-}" ]; then
+        is_recent "$PYTHON" || fail "PYTHON is $PYTHON, which is not Python 3.11 or later."
+        echo "$PYTHON" && return
+    fi
+    for python in python3 python3.{15..11} python; do
+        if is_recent "$python"; then echo "$python" && return; fi
     done
-    echo "Nearsight needs Python 3.11 or later; install it, or set PYTHON to its path." >&2
-    exit 1
+    fail "Nearsight needs Python 3.11 or later; install it, or set PYTHON to its path."
 }
 
-has() { [ -n "$(find "$venv" -maxdepth 4 -iname "$1-*.dist-info")" ]; }
+# Its commands name their interpreter by its full path, so an environment cannot be moved.
+venv_works() {
+    is_recent "$bin/python" || return
+    [ ! -e "$venv/place" ] || [ "$(cat "$venv/place")" = "$(place)" ] || return
+    { pip --version || "$bin/python" -m ensurepip; } >/dev/null 2>&1 # uv leaves pip out.
+}
 
 # The two FAISS packages install the same module, so only one may be there at a time.
 use_gpu_faiss() {
-    "$bin/python" -m pip uninstall --quiet --yes faiss-cpu faiss-gpu
-    if ! "$bin/python" -m pip install --quiet faiss-gpu; then
+    local cpu
+    cpu=$(grep '^faiss-cpu' "$root/requirements.txt")
+    echo "Installing faiss-gpu and its CUDA libraries in place of faiss-cpu." >&2
+    pip uninstall --quiet --yes faiss-cpu faiss-gpu
+    if ! pip install --no-warn-conflicts "${cpu/cpu/gpu}"; then
         echo "faiss-gpu cannot be installed here, so the CPU will do the work." >&2
-        "$bin/python" -m pip install --quiet faiss-cpu
+        pip install "$cpu"
     fi
 }
 
-prepare() {
-    local gpu=no stamp=$venv/installed-$1 wanted
-    if has_card || { [ -d "$venv" ] && has faiss_gpu; }; then gpu=yes; fi
-    wanted="$(cat "$root/requirements.txt" "$root/pyproject.toml" | cksum) $root $gpu"
-    [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ] || return 0
-    "$bin/python" -m pip --version >/dev/null 2>&1 || make_venv
-    echo "Installing Nearsight into $venv. This happens once." >&2
-    (cd "$root" && "$bin/python" -m pip install --quiet --editable ".[$1]")
-    if [ $gpu = yes ] && has faiss_cpu; then use_gpu_faiss; fi
-    echo "$wanted" >"$stamp"
+# When any of this changes, the installation is done again.
+state() {
+    cat "$root/requirements.txt" "$root/pyproject.toml" | cksum
+    echo "$root"
+    "$bin/python" --version
+    faiss_packages
+    if has_card; then echo card; fi
 }
 
-has_card() { [ "$(uname -sm)" = "Linux x86_64" ] && nvidia-smi -L 2>/dev/null | grep -q '^GPU'; }
+prepare() {
+    local stamp=$venv/installed-$1 python
+    if [ -e "$stamp" ] && [ "$(cat "$stamp")" = "$(state 2>&1)" ]; then return; fi
+    if ! venv_works; then
+        python=$(find_python)
+        "$python" -m venv --clear "$venv"
+    fi
+    (place) >"$venv/place"
+    echo "Installing Nearsight into $venv. The first time, this takes a few minutes." >&2
+    (cd "$root" && pip install --editable ".[$1]")
+    if has_card || [[ $(faiss_packages) = *faiss_gpu* ]]; then use_gpu_faiss; fi
+    state >"$stamp"
+}

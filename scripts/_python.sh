@@ -4,5 +4,5 @@ source "$(dirname "${BASH_SOURCE[0]}")/_environment.sh"
 
 run_module() {
     prepare dev,heic,cluster
-    PYTHONPATH=$root/scripts:$root/tests/support exec "$bin/python" -m "$@"
+    PYTHONPATH=$root/scripts:$root/tests/support exec "$bin/python" -P -m "$@"
 }
