@@ -44,12 +44,8 @@ def diagnose() -> list[Finding]:
     findings.append(Finding("Store", str(home())))
     for header, count in listed:
         subject, problems = f"Collection {header.name}", _problems(header)
-        findings += [Finding(subject, problem, ok=False) for problem in problems]
-        findings += (
-            []
-            if problems
-            else [Finding(subject, f"{count:,} image{'s' * (count != 1)}, signatures intact")]
-        )
+        intact = Finding(subject, f"{count:,} image{'s' * (count != 1)}, signatures intact")
+        findings += [Finding(subject, problem, ok=False) for problem in problems] or [intact]
     return findings
 
 

@@ -1,4 +1,4 @@
-"""Streamlit's settings. They live in code, because a config file would not be installed."""
+"""Streamlit's settings. In code they are installed, and they overrule the user's config files."""
 
 _SAFETY = {
     "browser.gatherUsageStats": False,
@@ -7,6 +7,8 @@ _SAFETY = {
     "client.toolbarMode": "minimal",
     "global.disableWidgetStateDuplicationWarning": True,  # The address sets widgets' values.
     "global.developmentMode": False,
+    "secrets.files": [],  # Those of the user's other apps would be put into our environment.
+    "server.allowedHosts": [],  # `OwnSiteOnly` decides, for plain HTTP too.
     "server.baseUrlPath": "",
     "server.enableAgentApi": False,
     "server.enableCORS": True,

@@ -31,7 +31,7 @@ def _adding(send: Send, name: str, value: str) -> Send:
 
 
 async def _refuse(response: PlainTextResponse, scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] == "websocket":
+    if scope["type"] == "websocket":  # uvicorn would log a response to one as our error.
         await send({"type": "websocket.close"})  # Before the handshake, this is a 403.
     else:
         await response(scope, receive, send)

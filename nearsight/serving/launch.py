@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Sequence
@@ -26,9 +27,21 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def _entry_file() -> Path:
-    package = find_spec("dashboard")
-    assert package is not None
-    return Path(str(package.origin)).with_name("app.py")
+    """The dashboard's entry file, provided that its imports will find our `dashboard` package."""
+    folder = Path(__file__).resolve().parents[2] / "dashboard"
+    found = find_spec("dashboard")
+    if not (found and found.origin and Path(found.origin).resolve().parent == folder):
+        raise NearsightError(
+            "A file or folder named \"dashboard\" on Python's path hides Nearsight's own; "
+            "rename it, or run the command nearsight serve."
+        )
+    return folder / "app.py"
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser in the server's terminal."""
+    signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))
 
 
 def _guards(host: str, local: bool) -> list[Middleware]:
@@ -42,9 +55,9 @@ def _guards(host: str, local: bool) -> list[Middleware]:
     return guards
 
 
-def offered(roots: Sequence[Path], local: bool) -> dict[str, list[str]]:
+def offered(roots: Sequence[str | Path], local: bool) -> dict[str, list[str]]:
     """Without "roots" the pages offer any folder, and with an empty list they offer none."""
-    folders = [root.expanduser().resolve() for root in roots]
+    folders = [Path(root).expanduser().resolve() for root in roots]
     for folder in folders:
         if not folder.is_dir():
             raise NearsightError(f"There is no folder at {folder}.")
@@ -56,7 +69,7 @@ def serve(
     port: int | None = None,
     *,
     collection: str | None = None,
-    roots: Sequence[Path] = (),
+    roots: Sequence[str | Path] = (),
     browser: bool = True,
     announce: Callable[[str], None] = print,
 ) -> None:
@@ -73,8 +86,10 @@ def serve(
         url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
         announce(url)
         threading.Thread(target=warm, args=[first], daemon=True).start()
-        if browser:
+        if browser and _has_desktop():
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        # `App.run` would also refresh Streamlit's files in the user's home folder.
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)
+        # `App.run` cannot be given a socket, so the address would be announced before it is ours.
+        config = uvicorn.Config(
+            app, log_level="warning", timeout_graceful_shutdown=1, ws_per_message_deflate=False
+        )
         uvicorn.Server(config).run([listener])

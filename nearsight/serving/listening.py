@@ -1,7 +1,6 @@
 """The server's socket."""
 
 import errno
-import os
 import socket
 
 from engine.errors import NearsightError
@@ -15,10 +14,13 @@ def listen(host: str, port: int | None) -> socket.socket:
     for number in USUAL_PORTS if port is None else [port]:
         try:
             return socket.create_server((host, number), family=family)
-        except (OSError, TypeError) as error:  # The latter is for a name that cannot be encoded.
-            code = getattr(error, "errno", None) or 0
-            if code != errno.EADDRINUSE:
-                reason = os.strerror(code) if code > 0 else "No such host"
+        except TypeError as error:  # The name cannot be encoded.
+            raise NearsightError(f"Cannot listen on {host}: that is no host name.") from error
+        except OSError as error:
+            # Windows reserves ranges of ports, and denies access to them.
+            reserved = port is None and isinstance(error, PermissionError)
+            if error.errno != errno.EADDRINUSE and not reserved:
+                reason = str(error.strerror).partition(" (")[0].rstrip(".")
                 raise NearsightError(
                     f"Cannot listen on {host}, port {number}: {reason}."
                 ) from error

@@ -1,5 +1,7 @@
 import base64
 import socket
+import subprocess
+import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -25,7 +27,13 @@ def basic(password):
 
 @pytest.fixture(scope="module")
 def ask(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("served"), NEARSIGHT_PASSWORD="sésame") as url:
+    """A server with a password, started in a folder with another Streamlit app's settings."""
+    folder = tmp_path_factory.mktemp("served")
+    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit/config.toml").write_text(
+        'server = { allowedHosts = ["other.invalid"], baseUrlPath = "other" }'
+    )
+    with served(folder, NEARSIGHT_PASSWORD="sésame") as url:
 
         def ask(path, headers, method="GET"):
             connection = HTTPConnection(urlsplit(url).netloc, timeout=120)
@@ -90,7 +98,7 @@ def test_a_server_on_a_network_needs_a_password_and_offers_only_its_roots(monkey
     with pytest.raises(ns.NearsightError, match="NEARSIGHT_PASSWORD"):
         ns.serve("0.0.0.0", 0, browser=False)
     assert launch.offered([], local=False) == {"roots": []}
-    assert launch.offered([tmp_path], local=True) == {"roots": [str(tmp_path)]}
+    assert launch.offered([str(tmp_path)], local=True) == {"roots": [str(tmp_path)]}
     assert launch.offered([], local=True) == {}
 
 
@@ -109,3 +117,19 @@ def test_a_missing_collection_or_root_is_refused_at_the_start(tmp_path):
         ns.serve(port=0, collection="gone", browser=False)
     with pytest.raises(ns.NearsightError, match="no folder"):
         ns.serve(port=0, roots=[tmp_path / "gone"], browser=False)
+
+
+def test_a_script_that_hides_the_dashboard_package_is_told_so(tmp_path):
+    script = tmp_path / "dashboard.py"
+    script.write_text("import nearsight as ns; ns.serve(port=0, browser=False)")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert 'NearsightError: A file or folder named "dashboard"' in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")
+def test_no_browser_is_started_without_a_desktop(monkeypatch):
+    for name in "DISPLAY", "WAYLAND_DISPLAY", "BROWSER":
+        monkeypatch.delenv(name, raising=False)
+    assert not launch._has_desktop()
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    assert launch._has_desktop()
