@@ -10,7 +10,7 @@ pip() { "$bin/python" -m pip --quiet --disable-pip-version-check "$@"; }
 is_recent() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
 has_card() { [ "$(uname -sm)" = "Linux x86_64" ] && nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
 faiss_packages() { find "$venv/" -maxdepth 4 -name 'faiss_*.dist-info' | sed 's|.*/||' | sort; }
-place() { cd "$venv" && pwd -P; }
+place() { (cd "$venv" && pwd -P); }
 
 find_python() {
     if [ -n "${PYTHON:-}" ]; then
@@ -23,12 +23,14 @@ find_python() {
     fail "Nearsight needs Python 3.11 or later; install it, or set PYTHON to its path."
 }
 
-# Its commands name their interpreter by its full path, so an environment cannot be moved.
-venv_works() {
+venv_fits() {
     is_recent "$bin/python" || return
-    [ ! -e "$venv/place" ] || [ "$(cat "$venv/place")" = "$(place)" ] || return
-    { pip --version || "$bin/python" -m ensurepip; } >/dev/null 2>&1 # uv leaves pip out.
+    [ -z "${PYTHON:-}" ] || [ "$("$PYTHON" -V 2>&1)" = "$("$bin/python" -V)" ] || return
+    # Its commands name their interpreter by its full path, so it cannot be moved.
+    [ ! -e "$venv/place" ] || [ "$(cat "$venv/place")" = "$(place)" ]
 }
+
+has_pip() { { pip --version || "$bin/python" -m ensurepip; } >/dev/null 2>&1; } # uv leaves it out.
 
 # The two FAISS packages install the same module, so only one may be there at a time.
 use_gpu_faiss() {
@@ -46,21 +48,23 @@ use_gpu_faiss() {
 state() {
     cat "$root/requirements.txt" "$root/pyproject.toml" | cksum
     echo "$root"
-    "$bin/python" --version
+    "$bin/python" -V
     faiss_packages
     if has_card; then echo card; fi
 }
 
 prepare() {
     local stamp=$venv/installed-$1 python
-    if [ -e "$stamp" ] && [ "$(cat "$stamp")" = "$(state 2>&1)" ]; then return; fi
-    if ! venv_works; then
+    if venv_fits && [ -e "$stamp" ] && [ "$(cat "$stamp")" = "$(state)" ]; then return; fi
+    if ! { venv_fits && has_pip; }; then
         python=$(find_python)
         "$python" -m venv --clear "$venv"
     fi
-    (place) >"$venv/place"
+    place >"$venv/place"
     echo "Installing Nearsight into $venv. The first time, this takes a few minutes." >&2
-    (cd "$root" && pip install --editable ".[$1]")
+    # Where these have no wheel, building them is slow and seldom works.
+    (cd "$root" && pip install --only-binary=faiss-cpu,numba,scikit-image --editable ".[$1]") ||
+        fail "Installing failed. See docs/install.md for the systems and Pythons that work."
     if has_card || [[ $(faiss_packages) = *faiss_gpu* ]]; then use_gpu_faiss; fi
     state >"$stamp"
 }

@@ -21,6 +21,7 @@ STAND_INS = {
             *--editable*) mkdir -p "$lib/faiss_cpu-1.dist-info"; echo install;;
             *faiss-gpu*) mkdir "$lib/faiss_gpu-1.dist-info";;
             *name_for*) echo named;;
+            -V) echo "${0##*/}";;
         esac""",
     "nearsight": 'echo "$@"',
     "nvidia-smi": 'echo "$CARD"',
@@ -60,6 +61,11 @@ def test_it_installs_once_and_again_after_a_change_or_a_move(clone):
     (clone / "requirements.txt").write_text("faiss-cpu")
     assert run(clone) == ["install", serve]
     assert run(clone.rename(clone.with_name("moved"))) == ["venv", "install", serve]
+
+
+def test_asking_for_another_python_makes_the_environment_again(clone):
+    run(clone)
+    assert run(clone, PYTHON="python3")[0] == "venv"
 
 
 def test_faiss_gpu_alone_is_kept_once_a_card_was_seen(clone):
