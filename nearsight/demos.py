@@ -14,6 +14,8 @@ from nearsight.progress import Reporter, quiet
 DEMO = "demo"
 NOTE = "A demo. Each category is views of one photo, so its scores flatter every measure."
 _VIEWS = 12
+_TILT = 4  # Degrees from one view to the next. Upright views would be cropped copies of each other.
+_COPIED = ("astronaut", "cat", "coffee")  # So that Duplicates has something true to find.
 _PHOTOS = {
     "astronaut": "astronaut.png",
     "bricks": "brick.png",
@@ -30,14 +32,24 @@ _PHOTOS = {
 }
 
 
-def _view(photo: Image.Image, random: np.random.RandomState) -> Image.Image:
+def _view(photo: Image.Image, tilt: float, random: np.random.RandomState) -> Image.Image:
     width = min(photo.width, photo.height * 4 / 3) * random.uniform(0.5, 0.95)
     height = width * 3 / 4
     left, top = random.uniform(size=2) * (photo.width - width, photo.height - height)
-    view = photo.resize((400, 300), box=(left, top, left + width, top + height))
+    # Larger by just enough that, once it is turned, the middle has no empty corners.
+    zoom = np.cos(np.radians(tilt)) + 4 / 3 * np.sin(np.radians(abs(tilt)))
+    x, y = (int(np.ceil(half * zoom)) + 1 for half in (200, 150))
+    view = photo.resize((2 * x, 2 * y), box=(left, top, left + width, top + height))
+    view = view.rotate(tilt, Image.Resampling.BICUBIC).crop((x - 200, y - 150, x + 200, y + 150))
     view = ImageEnhance.Brightness(view).enhance(random.uniform(0.8, 1.2))
     view = ImageEnhance.Color(view).enhance(random.uniform(0.75, 1.25))
-    return ImageOps.mirror(view) if random.rand() < 0.5 else view
+    return ImageOps.mirror(view) if tilt < 0 else view
+
+
+def _jpeg(picture: Image.Image, quality: int) -> bytes:
+    saved = io.BytesIO()
+    picture.save(saved, "JPEG", quality=quality)
+    return saved.getvalue()
 
 
 def _files() -> Iterator[tuple[str, bytes]]:
@@ -46,9 +58,11 @@ def _files() -> Iterator[tuple[str, bytes]]:
         with files("skimage").joinpath("data", name).open("rb") as file:
             photo = Image.open(file).convert("RGB")
         for number in range(1, _VIEWS + 1):
-            saved = io.BytesIO()
-            _view(photo, random).save(saved, "JPEG", quality=90)
-            yield f"{category}/{category}-{number:02}.jpg", saved.getvalue()
+            view = _view(photo, _TILT * (number // 2) * (-1) ** number, random)
+            stem = f"{category}/{category}-{number:02}"
+            yield f"{stem}.jpg", _jpeg(view, 90)
+            if number == 2 and category in _COPIED:
+                yield f"{stem} (small).jpg", _jpeg(view.resize((240, 180)), 60)
 
 
 def demo(progress: Reporter = quiet) -> Collection:
