@@ -1,4 +1,4 @@
-"""Explanations as data: why a pair is near, and what the pipeline makes of one picture."""
+"""Explanations as data: why a pair is as near as it is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,19 +7,23 @@ from typing import Unpack
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Indices, Labels, Mask, Pixels, Singles
+from engine.arrays import Floats, Indices, Labels, Pixels
 from engine.measures.batch import Batch
-from engine.measures.explanation import Classes, Flow, pair_classes, pair_flows
-from engine.pipeline import base_recipe, cut, describe, reading
-from engine.probes.paper import texture_stages
-from engine.segmentation.bandwidth import bandwidths
+from engine.measures.explanation import (
+    Classes,
+    Flow,
+    Imbalances,
+    pair_classes,
+    pair_flows,
+    pair_imbalances,
+)
+from engine.pipeline import cut, describe, reading
 from engine.segmentation.regions import stretch
 from engine.settings import Settings
 from engine.signature import Signature
 from engine.threads import spread
-from engine.tolerance.classes import membership_counts
-from engine.tolerance.graph import SLACK, tolerance_graph
-from nearsight.intake.pictures import ImageSource, read_picture
+from engine.tolerance.graph import SLACK
+from nearsight.intake.pictures import read_picture
 from nearsight.pairs import Comparable, Options, inherited, settle_pair
 
 
@@ -55,47 +59,83 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """A pair's distance with what it is made of: `classes` or `flows`, as the measure has.
+    """A pair's distance with what it is made of: `classes`, `flows` or `imbalances`.
 
-    Their contributions add up to `distance`.
+    A measure has at most one of them. Their contributions add up to `distance`.
     """
 
     left: Side
     right: Side
     settings: Settings
     distance: float
-    classes: Classes | None
-    flows: list[Flow] | None
+    classes: Classes | None = None
+    flows: list[Flow] | None = None
+    imbalances: tuple[Imbalances, Imbalances] | None = None
 
     @classmethod
     def of(cls, left: Side, right: Side, settings: Settings) -> "Explanation":
         x, y = (Batch.of([side.signature], settings) for side in (left, right))
         if (classes := pair_classes(x, y)) is not None:
-            return cls(
-                left, right, settings, min(float(classes.contributions.sum()), 1.0), classes, None
-            )
-        flows = pair_flows(x, y, (left.signature.weights, right.signature.weights))
-        return cls(
-            left, right, settings, float(y.distances(x[0], np.array([0]))[0, 0]), None, flows
+            return cls(left, right, settings, min(float(classes.contributions.sum()), 1.0), classes)
+        distance = float(y.distances(x[0], np.array([0]))[0, 0])
+        areas = left.signature.weights, right.signature.weights
+        flows, imbalances = pair_flows(x, y, areas), pair_imbalances(x, y, areas)
+        return cls(left, right, settings, distance, None, flows, imbalances)
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.left, self.right
+
+    @cached_property
+    def costs(self) -> tuple[Floats, Floats] | None:
+        """What each part of each image adds to the distance, or `None` if it is not itemised.
+
+        A class's parts share its contribution by area, and a flow's two ends share it equally.
+        """
+        if self.classes is not None:
+            return self.classes.costs((self.left.signature.weights, self.right.signature.weights))
+        if self.imbalances is not None:
+            return self.imbalances[0].contributions, self.imbalances[1].contributions
+        if self.flows is None:
+            return None
+        left, right = (np.zeros(len(side.signature)) for side in self.sides)
+        for flow in self.flows:
+            left[flow.left] += flow.contribution / 2
+            right[flow.right] += flow.contribution / 2
+        return left, right
+
+    @property
+    def burdens(self) -> tuple[Floats, Floats] | None:
+        """Each part's share of the distance over its share of the area. The average is 1."""
+        if self.costs is None:
+            return None
+        left, right = (
+            2 * costs / np.maximum(side.signature.weights * self.distance, 1e-300)
+            for side, costs in zip(self.sides, self.costs, strict=True)
         )
+        return left, right
 
     @property
     def near(self) -> bool | None:
         """Whether the two are near sets (paper 1, Definition 5). `None` for a measure with no ε."""
         return None if self.classes is None else self.classes.near
 
+    @cached_property
+    def gaps(self) -> tuple[Floats, Floats]:
+        """How far each part of each image is from the nearest part of the other."""
+        from scipy.spatial import KDTree
+
+        x, y = (Batch.of([side.signature], self.settings) for side in self.sides)
+        left, right = (
+            KDTree(b.stack.rows).query(a.stack.rows)[0][a.places] for a, b in ((x, y), (y, x))
+        )
+        return left, right
+
     @property
     def counterparts(self) -> tuple[Indices, Indices]:
         """The parts of each image within ε of a part of the other: those in a shared class."""
-        from scipy.spatial import KDTree
-
-        x, y = (Batch.of([it.signature], self.settings) for it in (self.left, self.right))
         reach = (self.settings.epsilon or 0.0) * (1 + SLACK)
-        left, right = (
-            np.flatnonzero((KDTree(b.stack.rows).query(a.stack.rows)[0] <= reach)[a.places])
-            for a, b in ((x, y), (y, x))
-        )
-        return left, right
+        return np.flatnonzero(self.gaps[0] <= reach), np.flatnonzero(self.gaps[1] <= reach)
 
     def _at(self, epsilon: float) -> Settings:
         """These settings at another ε. The rounding keeps its proportion to ε."""
@@ -138,53 +178,3 @@ def explain(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Explana
         for it in (a, b)
     )
     return Explanation.of(left, right, settle_pair(left.signature, right.signature, settings)[0])
-
-
-@dataclass(frozen=True, eq=False)
-class Stages:
-    """The maps of paper 1, Fig. 5, with the bandwidths and the regions, at the working size."""
-
-    picture: Pixels
-    range: Singles
-    edges: Mask
-    dilated: Mask
-    texture: Singles
-    lab: Singles
-    bandwidth: Singles
-    regions: Labels
-
-
-def stages(image: ImageSource) -> Stages:
-    parts = cut(read_picture(image).rgb, base_recipe())
-    maps = vars(texture_stages(parts.lab[0]))
-    return Stages(
-        parts.rgb, **maps, lab=parts.lab, bandwidth=bandwidths(parts.lab), regions=parts.labels
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class TileClasses:
-    """Paper 2, Fig. 6, with one cell for each tile.
-
-    `equivalence` numbers the sets of tiles with one description, in order of that description.
-    `memberships` counts the tolerance classes that each tile is in.
-    """
-
-    equivalence: Indices
-    memberships: Indices
-    settings: Settings
-
-
-def tile_classes(
-    image: ImageSource,
-    probes: str = "grey",
-    tile: int | None = None,
-    epsilon: float | None = None,
-    rounding: float | None = None,
-) -> TileClasses:
-    settings = Settings("tile-nm", probes, epsilon, tile=tile, rounding=rounding).resolved()
-    picture = read_picture(image).rgb
-    batch = Batch.of([Side.of(picture, settings).signature], settings)
-    counts = membership_counts(tolerance_graph(batch.stack.rows, settings.epsilon or 0.0))
-    cells: Array = batch.places.reshape(-(-len(picture) // (settings.tile or 1)), -1)
-    return TileClasses(cells, counts[cells], settings)

@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Indices, Mask
 
 _RESAMPLES, _MEMORY = 4999, 2_000_000
+_ROUNDING = 1e-9
 
 
 def interval(values: Floats) -> tuple[float, float]:
@@ -21,21 +22,41 @@ def interval(values: Floats) -> tuple[float, float]:
     return float(found.confidence_interval.low), float(found.confidence_interval.high)
 
 
-def paired_p_value(differences: Floats) -> float:
-    """The two-sided chance of so large a mean difference if each one's sign were a coin's toss."""
+def leader_p_values(scores: Floats) -> Floats:
+    """Two-sided p-values of the first row against each other. Columns are the same queries.
+
+    Each query's differences get their sign from a coin's toss, and a lead is held against the
+    largest that *any* two rows then show (Westfall and Young's max-T). So the values stay valid
+    however many rows there are, and though the leader was picked by these very scores.
+    """
+    from scipy.spatial.distance import cdist
     from scipy.stats import permutation_test
 
-    if len(differences) < 2:
-        return 1.0
-    found = permutation_test(
-        (differences,),
-        np.mean,
+    if scores.shape[1] < 2:
+        return np.ones(len(scores) - 1)
+    scores = scores[:, np.lexsort(scores)]  # The queries' order must not matter.
+    scores = scores - scores[0]
+    spreads = np.maximum(cdist(scores, scores), _ROUNDING)
+
+    def leads(sums: Floats, row: int) -> Floats:
+        return np.asarray(np.abs(sums[..., row + 1 :] - sums[..., [row]]) / spreads[row, row + 1 :])
+
+    def largest(signs: Floats, axis: int) -> Floats:
+        sums = np.moveaxis(signs, axis, -1) @ scores.T
+        return np.asarray(np.max([leads(sums, row).max(-1) for row in range(len(scores) - 1)], 0))
+
+    signs = np.ones(scores.shape[1])
+    chance = permutation_test(
+        (signs,),
+        largest,
         permutation_type="samples",
         n_resamples=_RESAMPLES,
-        batch=_batch(differences),
+        batch=_batch(signs),
         rng=0,
-    )
-    return float(found.pvalue)
+    ).null_distribution
+    as_large = (chance[:, None] >= leads(scores.sum(axis=1), 0) - _ROUNDING).sum(axis=0)
+    sampled = len(chance) == _RESAMPLES  # Then the signs that were seen count as one more toss.
+    return np.asarray((as_large + sampled) / (len(chance) + sampled))
 
 
 def _batch(values: Floats) -> int:

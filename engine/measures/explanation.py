@@ -1,4 +1,4 @@
-"""What a pair's distance is made of: its tolerance classes, or the flows between its parts."""
+"""What a pair's distance is made of: tolerance classes, flows between parts, or imbalances."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
+from engine.measures import soft
 from engine.measures.batch import Batch
 from engine.measures.greedy import Plan
 from engine.points import precedes
@@ -35,6 +36,14 @@ class Flow(NamedTuple):
     @property
     def contribution(self) -> float:
         return self.amount * self.distance
+
+
+class Imbalances(NamedTuple):
+    """For each part of one image, how much of its `own` image and of the `other` lies around it."""
+
+    own: Floats
+    other: Floats
+    contributions: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +77,27 @@ class Classes:
 
     def __iter__(self) -> Iterator[ToleranceClass]:
         return map(self.__getitem__, range(len(self)))
+
+    def _sums(self, values: Floats) -> tuple[Floats, Floats]:
+        """For each part of each image, the sum of `values` over the classes that it is in."""
+        stored = np.argsort(self._spans[:, 0])
+        sizes = np.diff(self._spans[stored]).ravel()
+        sums = np.bincount(self._members, np.repeat(values[stored], sizes)).astype(np.float64)
+        return sums[self._vertices[0]], sums[self._vertices[1]]
+
+    @property
+    def memberships(self) -> tuple[Floats, Floats]:
+        """The number of classes that each part of each image is in."""
+        return self._sums(np.ones(len(self)))
+
+    def costs(self, areas: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        """What each part adds to the distance, if a class's members share its cost by area."""
+        by_vertex = np.bincount(np.concatenate(self._vertices), np.concatenate(areas))
+        stored = np.argsort(self._spans[:, 0])
+        totals = np.empty(len(self))
+        totals[stored] = np.add.reduceat(by_vertex[self._members], self._spans[stored, 0])
+        left, right = self._sums(self.contributions / np.where(totals > 0, totals, 1))
+        return left * areas[0], right * areas[1]
 
 
 def pair_classes(left: Batch, right: Batch) -> Classes | None:
@@ -118,3 +148,25 @@ def flows_of(plan: Plan, left: Batch, right: Batch, weights: tuple[Floats, Float
                 for j in np.flatnonzero(right.places == sink)
             ]
     return sorted(flows, key=lambda flow: -flow.amount)
+
+
+def pair_imbalances(
+    left: Batch, right: Batch, weights: tuple[Floats, Floats]
+) -> tuple[Imbalances, Imbalances] | None:
+    """Each side's terms of the distance, if the measure is soft tNM."""
+    if left.settings.method is not soft.SOFT_TNM:
+        return None
+    return _imbalances(left, right, weights[0]), _imbalances(right, left, weights[1])
+
+
+def _imbalances(side: Batch, facing: Batch, weights: Floats) -> Imbalances:
+    """The measure's own steps, a point at a time. Parts that were merged share by `weights`."""
+    x, epsilon, places = side[0], side.settings.epsilon or 0.0, side.places
+    own, other = (
+        soft._nearby(soft._closeness(it, x, epsilon), soft._votes(it))[: len(x.mass)]
+        for it in (x, facing[0])
+    )
+    points = np.stack([own, other, soft._votes(x)], axis=1)[..., None]
+    terms = np.array([soft._imbalance(*point) for point in points]) / 2
+    shares = weights / np.where(x.mass > 0, x.mass, 1)[places]
+    return Imbalances(own[places], other[places], terms[places] * shares)

@@ -1,7 +1,11 @@
 """Looking at what is in a collection."""
 
+import unicodedata
+from collections.abc import Iterable
+
 import numpy as np
 
+from engine.arrays import Indices
 from index_store import images
 from nearsight.collection.handle import Handle
 from nearsight.home import store_faults
@@ -10,6 +14,18 @@ from nearsight.intake.pictures import Picture, read_picture
 from nearsight.intake.spreadsheets import to_csv
 from nearsight.searching.query import Query, picture_source
 from nearsight.snapshot import Image, Snapshot
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()  # macOS stores accents apart.
+
+
+def _matching(snapshot: Snapshot, category: str | None, named: str) -> Indices:
+    positions = snapshot.in_category(category)
+    if not (wanted := _folded(named)):
+        return positions
+    found = [wanted in _folded(path) for path in snapshot.column("path", positions)]
+    return positions[np.array(found, np.bool_)]
 
 
 class Browsing(Handle):
@@ -25,11 +41,21 @@ class Browsing(Handle):
 
     @store_faults()
     def images(
-        self, category: str | None = None, start: int = 0, stop: int | None = None
+        self, category: str | None = None, start: int = 0, stop: int | None = None, named: str = ""
     ) -> list[Image]:
-        """A slice of the images, in order of path."""
+        """A slice of the images, in order of path. `named` is text in the path, in either case."""
         snapshot = Snapshot.of(self._shelf)
-        return snapshot.images(snapshot.in_category(category)[start:stop])
+        return snapshot.images(_matching(snapshot, category, named)[start:stop])
+
+    @store_faults()
+    def count(self, category: str | None = None, named: str = "") -> int:
+        return len(_matching(Snapshot.of(self._shelf), category, named))
+
+    @store_faults()
+    def images_at(self, paths: Iterable[str]) -> list[Image]:
+        """Those of these images that are in the collection, in order of path."""
+        snapshot, wanted = Snapshot.of(self._shelf), set(paths)
+        return snapshot.images(at for at, it in enumerate(snapshot.column("path")) if it in wanted)
 
     @store_faults()
     def image(self, path: str) -> Image:

@@ -1,26 +1,24 @@
-"""An evaluation's results: scores by query, by category and overall, and which setting wins."""
+"""An evaluation's results: which setting wins, and by how much."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.errors import NearsightError
 from engine.evaluation import metrics
-from engine.evaluation.statistics import interval, paired_p_value, split_in_half
+from engine.evaluation.statistics import interval, leader_p_values, split_in_half
 from engine.settings import Settings
 from index_store.runs import RankingRow
 from nearsight.evaluating.plan import Plan
+from nearsight.evaluating.scores import QueryScore, Scores
 from nearsight.intake.spreadsheets import to_csv
 
 NEAREST_KEPT = 20
 SIGNIFICANCE = 0.05
-_NUMBERS = ("map", "p_at_10", "p_at_20", "hits_before_miss", "seconds_per_query")
 
 
 @dataclass(frozen=True)
@@ -37,100 +35,6 @@ class Run:
         return self.done == self.plan.queries * len(self.plan.settings)
 
 
-@dataclass(frozen=True, eq=False)
-class QueryScore:
-    """`ranks` are the places of the query's own category; `nearest`, the first hits' categories."""
-
-    path: str
-    category: str
-    average_precision: float
-    p_at_10: float
-    p_at_20: float
-    hits_before_miss: int
-    seconds: float
-    exact: bool
-    ranks: Indices = field(repr=False)
-    nearest: list[str] = field(repr=False)
-
-    @classmethod
-    def of(cls, row: RankingRow, ranked: int) -> "QueryScore":
-        ranks = np.array(row.ranks)
-        return cls(
-            row.query,
-            row.category,
-            metrics.average_precision(ranks),
-            metrics.precision_at(ranks, 10, ranked),
-            metrics.precision_at(ranks, 20, ranked),
-            metrics.hits_before_miss(ranks),
-            row.seconds,
-            row.exact,
-            ranks,
-            row.nearest,
-        )
-
-    @property
-    def curve(self) -> Floats:
-        """Precision at each of `RECALL_LEVELS`."""
-        return metrics.precision_curve(self.ranks)
-
-
-class Scores:
-    """Means over some queries under one of the settings."""
-
-    def __init__(self, settings: Settings, queries: Sequence[QueryScore]) -> None:
-        self.settings, self.queries = settings, queries
-        self.average_precisions = np.array([query.average_precision for query in queries])
-        self.map = float(self.average_precisions.mean())
-        self.p_at_10 = float(np.mean([query.p_at_10 for query in queries]))
-        self.p_at_20 = float(np.mean([query.p_at_20 for query in queries]))
-        self.hits_before_miss = float(np.mean([query.hits_before_miss for query in queries]))
-        self.seconds_per_query = float(np.mean([query.seconds for query in queries]))
-        self.exact = all(query.exact for query in queries)
-
-    def __repr__(self) -> str:
-        return f"<{self.settings.label}: mAP {self.map:.3f} over {len(self.queries)} queries>"
-
-    @cached_property
-    def interval(self) -> tuple[float, float]:
-        """A 95% bootstrap interval for `map`."""
-        return interval(np.sort(self.average_precisions))
-
-    @cached_property
-    def curve(self) -> Floats:
-        """Mean precision at each of `RECALL_LEVELS` (paper 1, Fig. 8)."""
-        return np.asarray(np.mean([query.curve for query in self.queries], axis=0))
-
-    @property
-    def best(self) -> QueryScore:
-        """The query with the most area under its curve (paper 1, Fig. 7)."""
-        return self.queries[int(self.average_precisions.argmax())]
-
-    @cached_property
-    def categories(self) -> dict[str, "Scores"]:
-        groups = defaultdict(list)
-        for query in self.queries:
-            groups[query.category].append(query)
-        return {name: Scores(self.settings, groups[name]) for name in sorted(groups)}
-
-    @property
-    def confusion(self) -> dict[str, dict[str, float]]:
-        """For each category, the share of its queries' first 20 hits in each category."""
-        table = {}
-        for name, scores in self.categories.items():
-            counts = Counter(hit for query in scores.queries for hit in query.nearest)
-            table[name] = {hit: counts[hit] / counts.total() for hit in sorted(counts)}
-        return table
-
-    def query(self, path: str) -> QueryScore:
-        for query in self.queries:
-            if query.path == path:
-                return query
-        raise NearsightError(f'"{path}" was not a query in this evaluation.')
-
-    def numbers(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in _NUMBERS}
-
-
 @dataclass(frozen=True)
 class Difference:
     """`better`'s mAP less `other`'s, on the same queries, with a paired permutation test."""
@@ -140,6 +44,17 @@ class Difference:
     gain: float
     interval: tuple[float, float]
     p_value: float
+
+    @classmethod
+    def among(cls, ranked: Sequence[Scores]) -> list["Difference"]:
+        """The first against each of the rest."""
+        leader, *others = ranked
+        p_values = leader_p_values(np.stack([it.average_precisions for it in ranked])).tolist()
+        gains = (np.sort(leader.average_precisions - it.average_precisions) for it in others)
+        return [
+            cls(leader.settings, other.settings, float(gain.mean()), interval(gain), p_value)
+            for other, gain, p_value in zip(others, gains, p_values, strict=True)
+        ]
 
     @property
     def real(self) -> bool:
@@ -176,20 +91,13 @@ class Evaluation:
 
     @staticmethod
     def difference(a: Scores, b: Scores) -> Difference:
-        better, other = (a, b) if a.map >= b.map else (b, a)
-        gains = np.sort(better.average_precisions - other.average_precisions)
-        return Difference(
-            better.settings,
-            other.settings,
-            float(gains.mean()),
-            interval(gains),
-            paired_p_value(gains),
-        )
+        """For two settings that were picked before their scores were known."""
+        return Difference.among([a, b] if a.map >= b.map else [b, a])[0]
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """The leader against each of the others."""
-        return [self.difference(self.leaderboard[0], other) for other in self.leaderboard[1:]]
+        """The leader against each of the others, allowing for how many there are."""
+        return Difference.among(self.leaderboard) if self.results[1:] else []
 
     @property
     def verdict(self) -> str:
@@ -221,6 +129,32 @@ class Evaluation:
                 sweeps.append(Sweep(family, best.settings, Scores(best.settings, rest)))
         return sweeps
 
+    @property
+    def contenders(self) -> list[Scores]:
+        """The leaderboard, with each sweep's chosen ε in place of the whole sweep."""
+        beaten = [
+            it for sweep in self.sweeps for it in sweep.results if it.settings != sweep.chosen
+        ]
+        return [it for it in self.leaderboard if it not in beaten]
+
+    @cached_property
+    def table(self) -> list[dict[str, Any]]:
+        """The leaderboard as rows. `held_out_map` is for the ε that a sweep chose."""
+        held_out = {sweep.chosen: sweep.held_out.map for sweep in self.sweeps}
+        p_values = {it.other: it.p_value for it in self.differences}
+        return [
+            {
+                "setting": it.settings.label,
+                **it.numbers(),
+                "map_low": it.interval[0],
+                "map_high": it.interval[1],
+                "held_out_map": held_out.get(it.settings),
+                "p_against_leader": p_values.get(it.settings),
+                "exact": it.exact,
+            }
+            for it in self.leaderboard
+        ]
+
     def to_dict(self, curves: bool = False) -> dict[str, Any]:
         """Plain data. With `curves`, each category's mean and best curve and each query's ranks."""
         sweeps = [
@@ -232,7 +166,7 @@ class Evaluation:
             for it in self.sweeps
         ]
         return {
-            "results": [_result(scores, curves) for scores in self.results],
+            "results": [scores.to_dict(curves) for scores in self.results],
             "run": self.run.id,
             "queries": self.run.plan.queries,
             "images": self.run.plan.images,
@@ -262,23 +196,3 @@ class Evaluation:
         ]
         columns = list(rows[0]) if rows else []
         return to_csv(columns, ([row.get(column) for column in columns] for row in rows))
-
-
-def _result(scores: Scores, curves: bool) -> dict[str, Any]:
-    categories: dict[str, dict[str, Any]] = {}
-    for name, part in scores.categories.items():
-        categories[name] = {**part.numbers(), "best_query": part.best.path}
-        if curves:
-            categories[name] |= {
-                "curve": part.curve.tolist(),
-                "best_curve": part.best.curve.tolist(),
-                "ranks": {query.path: query.ranks.tolist() for query in part.queries},
-            }
-    return {
-        **asdict(scores.settings),
-        "exact": scores.exact,
-        **scores.numbers(),
-        "interval": scores.interval,
-        "categories": categories,
-        "confusion": scores.confusion,
-    }

@@ -80,3 +80,47 @@ def test_a_collection_explains_its_own_hits_even_with_the_originals_gone(tmp_pat
     why = photos.explain(photo(9), hit.image, measure="emd")
     assert why.distance == hit.distance
     assert why.right.labels.max() + 1 == len(why.right.signature)
+
+
+ITEMISED = ["tnm", "soft-tnm", "tile-nm", "emd", "irm"]
+
+
+@pytest.mark.parametrize("measure", ITEMISED)
+def test_the_parts_costs_add_up_to_the_distance(measure):
+    why = ns.explain(CAT, CLOSER, measure=measure)
+    assert np.concatenate(why.costs).sum() == pytest.approx(ns.distance(CAT, CLOSER, measure))
+    assert why.burdens[0] @ why.left.signature.weights + why.burdens[
+        1
+    ] @ why.right.signature.weights == pytest.approx(2)
+
+
+@pytest.mark.parametrize("measure", ["tnm", "soft-tnm", "emd"])
+@pytest.mark.parametrize("seed", range(5))
+def test_costs_add_up_when_parts_have_equal_features(measure, seed):
+    random = np.random.default_rng(seed)
+    a, b = (random_signature(random, grid=2) for _ in range(2))
+    why = ns.explain(a, b, measure=measure, epsilon=1)
+    assert np.concatenate(why.costs).sum() == pytest.approx(ns.distance(a, b, measure, epsilon=1))
+
+
+def test_soft_tnm_blames_the_region_that_the_other_picture_lacks():
+    a, b = ns.Signature([9, 0], [1, 1]), ns.Signature([0], [1])
+    left, right = ns.explain(a, b, measure="soft-tnm", epsilon=0.1).imbalances
+    assert np.array(left).round(3).tolist() == [[0.5, 0.5], [0, 1], [0.25, 0.125]]
+    assert np.array(right).round(3).tolist() == [[1], [0.5], [0.25]]
+
+
+def test_a_near_miss_is_what_tnm_and_emd_dispute():
+    a, b = ns.Signature([0, 20], [9, 1]), ns.Signature([0.11, 90], [9, 1])
+    tnm, emd = (ns.explain(a, b, measure=it, epsilon=0.1) for it in ("tnm", "emd"))
+    miss = next(it for it in ns.disputes(tnm, emd) if (it.side, it.part) == (0, 0))
+    assert miss.shares == pytest.approx((0.45, 0.099 / 2 / 7.099))
+    assert "4 of the 4 groups hold one picture's alone, and make 100%" in ns.account(tnm)
+    assert "have 10% of the area, and make 99%" in ns.account(emd)
+    assert "0.11 away, beyond ε" in ns.treatment(tnm, 0, 0)
+    assert "0.11 away, against 7.10" in ns.treatment(emd, 0, 0)
+
+
+def test_measures_on_different_parts_have_no_disputes():
+    regions, tiles = (ns.explain(CAT, CLOSER, measure=it) for it in ("emd", "tile-nm"))
+    assert ns.disputes(regions, tiles) == []

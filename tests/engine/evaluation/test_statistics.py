@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_1samp
 
-from engine.evaluation.statistics import draw_evenly, interval, paired_p_value, split_in_half
+from engine.evaluation.statistics import draw_evenly, interval, leader_p_values, split_in_half
 
 CATEGORIES = np.array([*"a" * 10, *"b" * 10, *"c" * 2])
 
@@ -17,6 +17,26 @@ def test_the_interval_of_many_values_is_the_normal_one():
 
 def test_equal_values_have_an_interval_of_no_width():
     assert interval(np.array([0.5])) == interval(np.full(9, 0.5)) == (0.5, 0.5)
+
+
+def paired_p_value(differences):
+    return leader_p_values(np.stack([differences, 0 * differences])).item()
+
+
+def test_the_best_of_many_equal_settings_is_seldom_called_better_than_the_worst():
+    random, real = np.random.RandomState(0), []
+    for _ in range(100):
+        scores = random.uniform(size=(10, 11))
+        real.append(leader_p_values(scores[np.argsort(-scores.sum(axis=1))]).min() < 0.05)
+    assert sum(real) <= 10  # Tested as a lone pair, it would be about 60.
+
+
+def test_a_clear_lead_stays_real_among_many_settings_in_any_order_of_queries():
+    scores = np.random.RandomState(0).uniform(size=(30, 200))
+    scores[0] += 0.3
+    assert leader_p_values(scores).max() < 0.001
+    scores[0] -= 0.2
+    assert leader_p_values(scores).tolist() == leader_p_values(scores[:, ::-1]).tolist()
 
 
 def test_few_differences_get_the_exact_p_value():

@@ -196,3 +196,12 @@ def test_with_no_categories_the_message_says_how_to_add_them(tmp_path):
     photos = collection_of([("a.png", png(0)), ("b.png", png(1)), ("x/c.png", png(2))], tmp_path)
     with pytest.raises(ns.NearsightError, match="sub-folders, index with --labels"):
         photos.evaluate()
+
+
+def test_the_table_and_the_contenders_name_the_epsilon_that_a_sweep_chose(photos):
+    evaluation = photos.evaluate(measure=["tnm", "emd"], epsilon=[0.1, 0.5])
+    [sweep] = evaluation.sweeps
+    assert {it.settings.epsilon for it in evaluation.contenders} == {None, sweep.chosen.epsilon}
+    held_out = {row["setting"]: row["held_out_map"] for row in evaluation.table}
+    assert held_out.pop(sweep.chosen.label) == sweep.held_out.map
+    assert list(held_out.values()) == [None, None]

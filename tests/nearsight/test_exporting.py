@@ -1,0 +1,65 @@
+import io
+import zipfile
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+import nearsight as ns
+from photos import photo, png, write_photos
+
+
+@pytest.fixture
+def photos(tmp_path):
+    write_photos(tmp_path, {"cats": 2, "e\u0301te\u0301": 1})
+    collection = ns.Collection.create("photos")
+    collection.index(tmp_path)
+    return collection
+
+
+def unpacked(export):
+    with zipfile.ZipFile(io.BytesIO(export.to_zip())) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_results_are_the_original_files_in_order_of_rank(photos):
+    result = photos.search("cats/1.png", top=2)
+    files = {"list.csv": result.to_csv(), "1 1.png": png(1), "2 0.png": png(0)}
+    assert unpacked(ns.Export.of_result(result)) == files
+
+
+def test_a_file_that_is_gone_is_listed_as_missing(photos, tmp_path):
+    (tmp_path / "cats" / "0.png").unlink()
+    files = unpacked(ns.Export.of_images(photos.images("cats")))
+    assert list(files) == ["list.csv", "cats/1.png", "missing.csv"]
+    assert b"cats/0.png" in files["missing.csv"]
+
+
+def test_names_unpack_anywhere_and_replace_nothing(photos):
+    names = ["..\\a.png", "=b|c.png", "=B?c.png", "list.csv"]
+    export = ns.Export.of_images([replace(photos.images()[0], path=name) for name in names])
+    assert list(unpacked(export))[1:] == [".._a.png", "=b_c.png", "=B_c (2).png", "list (2).csv"]
+    assert b"'=b|c.png" in export.csv
+
+
+def test_an_original_comes_before_its_recompressed_copy(photos, tmp_path):
+    for name, quality in {"a.jpg": 60, "b.jpg": 95}.items():
+        Image.fromarray(photo(5, kind=3)).save(tmp_path / name, quality=quality)
+    photos.index()
+    export = ns.Export.of_duplicates([photos.images(named=".JPG")])
+    assert list(unpacked(export))[1:] == ["group 1/1 b.jpg", "group 1/2 a.jpg"]
+
+
+def test_too_much_for_one_zip_is_refused(photos, monkeypatch):
+    monkeypatch.setattr("nearsight.exporting.LARGEST_ZIP", len(png(0)))
+    with pytest.raises(ns.NearsightError, match="fewer pictures"):
+        ns.Export.of_images(photos.images()).to_zip()
+
+
+def test_images_are_chosen_by_name_or_by_path(photos):
+    assert (photos.count(named="ÉTÉ"), photos.count("cats", "0."), photos.count(named="z")) == (
+        1,
+        1,
+        0,
+    )
+    assert photos.images_at(["gone.png", "cats/1.png"]) == [photos.image("cats/1.png")]
