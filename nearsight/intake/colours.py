@@ -20,6 +20,7 @@ _WHITES = (2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1)
 _OVERSHOOT = 0.25
 # Floats that peak below this would be nearly black on a scale of 255.
 _DIMMEST_BYTE = 16
+_STRIP_SAMPLES = 1 << 20  # Scaling in strips avoids a full-size copy in floats.
 
 
 def image_from_array(array: NDArray[Any]) -> Image.Image:
@@ -99,9 +100,9 @@ def _levels(values: NDArray[Any]) -> Levels:
 
 def _to_bytes(values: NDArray[Any], levels: Levels) -> NDArray[np.uint8]:
     black, white = levels
-    with np.errstate(all="ignore"):
-        scaled = values.astype(np.float32)
-        scaled -= black
-        scaled *= 255 / (white - black)
-    np.nan_to_num(scaled, copy=False).clip(0, 255, out=scaled)
-    return np.rint(scaled, out=scaled).astype(np.uint8)
+    result, rows = np.empty(values.shape, np.uint8), max(_STRIP_SAMPLES // values[0].size, 1)
+    for top in range(0, len(values), rows):
+        with np.errstate(all="ignore"):
+            scaled = (values[top : top + rows].astype(np.float32) - black) * (255 / (white - black))
+        result[top : top + rows] = np.rint(np.nan_to_num(scaled).clip(0, 255))
+    return result

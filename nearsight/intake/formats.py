@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from PIL import Image
 
+from engine.errors import NearsightError
+
 with suppress(ImportError):
     import pillow_heif
 
@@ -45,8 +47,16 @@ UNSUPPORTED = {
     for suffix in suffixes.split()
 }
 
+PIXEL_LIMIT = 260_000_000  # Phones take 200 megapixels.
+TOO_MANY_PIXELS = (
+    f"The picture has more than {PIXEL_LIMIT // 10**6} megapixels; save a smaller copy."
+)
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, PIXEL_LIMIT)
+
 HEAD_BYTES = 64
 _HEIC = rb".{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)"
+_ARCHIVE = rb"\x1f\x8b|BZh|\xfd7zXZ|7z\xbc\xaf|Rar!"
 # Stricter than Pillow's own tests, which take any text that starts with "BM" or "P1" for a picture.
 _SIGNATURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF.{4}WEBP|II[*+]\0|MM\0[*+]|BM.{12}[\x0c-\x7c]\0{3}"
@@ -54,6 +64,13 @@ _SIGNATURE = re.compile(
     + _HEIC,
     re.DOTALL,
 )
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > PIXEL_LIMIT:
+        raise NearsightError(TOO_MANY_PIXELS)
+    if width * height == 0:
+        raise NearsightError("The picture has no pixels.")
 
 
 def starts_like_picture(head: bytes) -> bool:
@@ -69,6 +86,8 @@ def why_unreadable(head: bytes) -> str:
         return "HEIC photos need the heic extra: pip install 'nearsight[heic]'."
     if starts_like_picture(head):
         return "The picture is damaged or cut off, or is a rare variant of its format."
+    if re.match(_ARCHIVE, head):
+        return "Only ZIP archives are unpacked; unpack this one, and add its folder."
     if b"<html" in head.lower() or b"<!doctype html" in head.lower():
         return "The file is a web page, not a picture."
     return "The file is not a picture in a supported format."

@@ -15,13 +15,11 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
 
 from engine.errors import NearsightError
-from nearsight.intake import colours, formats, memory, names, tiffs
+from nearsight.intake import colours, depths, formats, memory, names
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
 PICTURE_PIXELS = 320_000
-PIXEL_LIMIT = 260_000_000  # Phones take 200 megapixels.
-_TOO_LARGE = f"The picture has more than {PIXEL_LIMIT // 10**6} megapixels; save a smaller copy."
 _STRIP_PIXELS = 4_000_000  # Converting in strips avoids full-size copies of a large picture.
 
 _UPRIGHT = {
@@ -40,9 +38,6 @@ _DAMAGE = (
 )
 _PILLOW_MODULES = re.compile(r"PIL\.")
 _lock = threading.Lock()
-
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, PIXEL_LIMIT)
 
 
 @dataclass(frozen=True)
@@ -109,7 +104,7 @@ def _from_file(file: IO[bytes], max_pixels: int) -> Picture:
     except NearsightError:
         raise
     except Image.DecompressionBombError as error:
-        raise NearsightError(_TOO_LARGE) from error
+        raise NearsightError(formats.TOO_MANY_PIXELS) from error
     except MemoryError as error:
         raise NearsightError("The picture is too large for this computer's memory.") from error
     except _DAMAGE as error:
@@ -125,7 +120,7 @@ def _bytes_to_decode(file: IO[bytes]) -> int:
 
 
 def _decode_file(file: IO[bytes], head: bytes, max_pixels: int) -> Picture:
-    if head.startswith((b"II", b"MM")) and (deep := tiffs.read_deep_tiff(file)):
+    if deep := depths.read_deep(file, head):
         return _decode(deep, max_pixels, draft=False)
     with Image.open(file, formats=formats.FORMATS) as image:
         return _decode(image, max_pixels, draft=True)
@@ -139,7 +134,7 @@ def _from_image(image: Image.Image, max_pixels: int) -> Picture:
         with _lock:
             data = _undecoded_file(image)
             if data is None:
-                _check_size(*image.size)
+                formats.check_size(*image.size)
                 image.load()
         if data is None:
             return _decode(image, max_pixels, draft=False)
@@ -152,7 +147,7 @@ def _from_image(image: Image.Image, max_pixels: int) -> Picture:
 
 def _undecoded_file(image: Image.Image) -> bytes | None:
     """The file behind a lazy image of a format that is not decoded as `load` would decode it."""
-    lazy = image.format in ("JPEG", "MPO", "TIFF") and getattr(image, "tile", None)
+    lazy = image.format in ("JPEG", "MPO", "PNG", "TIFF") and getattr(image, "tile", None)
     file: IO[bytes] | None = getattr(image, "fp", None)
     if not lazy or file is None or image.tell() > 0:
         return None
@@ -162,7 +157,7 @@ def _undecoded_file(image: Image.Image) -> bytes | None:
 
 def _from_array(array: NDArray[Any], max_pixels: int) -> Picture:
     if array.ndim > 1:
-        _check_size(*array.shape[:2])
+        formats.check_size(*array.shape[:2])
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise NearsightError("A picture cannot hold NaN or infinite values.")
     return _decode(colours.image_from_array(array), max_pixels, draft=False)
@@ -170,7 +165,7 @@ def _from_array(array: NDArray[Any], max_pixels: int) -> Picture:
 
 def _decode(image: Image.Image, max_pixels: int, *, draft: bool) -> Picture:
     width, height = image.size
-    _check_size(width, height)
+    formats.check_size(width, height)
     factor = 1
     while -(-width // factor) * -(-height // factor) > max_pixels:
         factor *= 2
@@ -206,13 +201,6 @@ def _orientation(image: Image.Image) -> int:
         return int(orientation) if orientation in _UPRIGHT else 0
     except _DAMAGE:
         return 0
-
-
-def _check_size(width: int, height: int) -> None:
-    if width * height > PIXEL_LIMIT:
-        raise NearsightError(_TOO_LARGE)
-    if width * height == 0:
-        raise NearsightError("The picture has no pixels.")
 
 
 def _silence_pillow() -> None:

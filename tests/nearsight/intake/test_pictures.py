@@ -1,3 +1,4 @@
+import gzip
 import io
 import struct
 import subprocess
@@ -6,6 +7,7 @@ import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -20,6 +22,8 @@ RGB = np.dstack([X * 4, Y * 5, 255 - 2 * X - 2 * Y]).astype(np.uint8)
 RGB.flags.writeable = False
 GREY = RGB[..., 2]
 GREY_RGB = np.dstack([GREY] * 3)
+TWELVE_BITS = np.rint(RGB * (4095 / 255)).astype(np.uint16)
+OPAQUE = np.full_like(GREY, 65535, np.uint16)
 
 
 def saved(image, format, **options):
@@ -119,6 +123,37 @@ def test_broken_exif_is_ignored_without_a_warning(exif):
 )
 def test_every_depth_gives_the_same_grey(source):
     assert np.array_equal(read_picture(source).rgb, GREY_RGB)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        imagecodecs.png_encode(TWELVE_BITS),
+        imagecodecs.png_encode(np.dstack([TWELVE_BITS, OPAQUE])),
+        imagecodecs.png_encode(RGB.astype(np.uint16) * 257),
+        tiff(TWELVE_BITS, compression="lzw", predictor=True),
+        tiff(np.dstack([TWELVE_BITS, OPAQUE]), compression="lzw"),
+        tiff(np.dstack([TWELVE_BITS, Y.astype(np.uint16)]), photometric="rgb", extrasamples=[0]),
+    ],
+    ids=["png", "png-alpha", "png-16", "lzw", "lzw-alpha", "infrared"],
+)
+def test_every_depth_gives_the_same_colours(data):
+    for source in (data, Image.open(io.BytesIO(data))):
+        assert np.array_equal(read_picture(source).rgb, RGB)
+
+
+def test_a_deep_tiffs_premultiplied_alpha_is_not_applied_twice():
+    half_white = tiff(np.full((2, 2, 4), 32768, np.uint16), photometric="rgb", extrasamples=[1])
+    assert (read_picture(half_white).rgb == 255).all()
+
+
+def test_a_deep_colour_png_is_turned_upright():
+    exif = Image.Exif()
+    exif[274] = 6
+    body = exif.tobytes()[6:]
+    chunk = struct.pack(f">I4s{len(body)}sI", len(body), b"eXIf", body, zlib.crc32(b"eXIf" + body))
+    data = imagecodecs.png_encode(np.rot90(TWELVE_BITS).copy())
+    assert np.array_equal(read_picture(data[:33] + chunk + data[33:]).rgb, RGB)
 
 
 def test_a_deep_colour_tiff_is_turned_upright():
@@ -241,8 +276,9 @@ def test_too_many_pixels_are_refused_from_the_header(side):
         (tiff(RGB / 255, photometric="rgb")[:-200], "The picture is damaged or cut off"),
         (b"II*\0", "The picture is damaged or cut off"),
         (saved(RGB, "EPS"), "The file is not a picture"),
+        (gzip.compress(b"photos.tar"), "Only ZIP archives"),
     ],
-    ids=["empty", "html", "jpeg", "tiff", "header", "eps"],
+    ids=["empty", "html", "jpeg", "tiff", "header", "eps", "gzip"],
 )
 def test_a_reason_names_the_file_only_when_given_a_path(tmp_path, data, reason):
     with pytest.raises(NearsightError, match=f"^{reason}"):
