@@ -37,7 +37,8 @@ def index(
         ),
     ] = None,
     labels: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV file with columns path and category.")
+        Path | None,
+        Option(metavar="FILE", help="A CSV or Excel file with columns path and category."),
     ] = None,
     probes: Annotated[
         str | None, Option(metavar="SET", help="Also compute this probe set, such as semantic.")

@@ -12,15 +12,16 @@ from nearsight.home import store_faults
 from nearsight.indexing.index import Indexer, import_labels, remove_images
 from nearsight.indexing.rescan import IndexReport
 from nearsight.indexing.sources import locate
-from nearsight.intake.labels import Labels, read_labels
+from nearsight.intake.labels import Labels
+from nearsight.intake.sheets import Sheet, read_sheet
 from nearsight.naming import checked_category
 from nearsight.progress import Reporter, quiet
 from nearsight.snapshot import Snapshot
 from nearsight.workers import LOCAL, workers
 
 
-def _labels_file(file: Location | bytes) -> Path | bytes:
-    return file if isinstance(file, bytes) else Path(os.path.expanduser(file))  # noqa: PTH111
+def _sheet(file: Location | bytes) -> Sheet:
+    return read_sheet(file if isinstance(file, bytes) else Path(os.path.expanduser(file)))  # noqa: PTH111
 
 
 class Changing(Handle):
@@ -40,13 +41,12 @@ class Changing(Handle):
         """
         locations = list(dict.fromkeys(locate(source, within) for source in sources))
         recipe = reading(Settings(probes=probes).resolved()).recipe
-        if labels is not None:
-            read_labels(_labels_file(labels), [])  # A bad file is refused before the long work.
+        sheet = None if labels is None else _sheet(labels)  # A bad one is refused at once.
         with self._shelf.sole_writer(), workers(scheduler) as pool:
             indexer = Indexer(self._shelf, recipe, pool, progress)
             report = indexer.add(locations, within) if locations else indexer.rescan(within)
-        if labels is not None:
-            report.add_labels(self.import_labels(labels))
+        if sheet:
+            report.add_labels(import_labels(self._shelf, sheet))
         return report
 
     @store_faults()
@@ -80,4 +80,4 @@ class Changing(Handle):
 
     @store_faults()
     def import_labels(self, file: Location | bytes) -> Labels:
-        return import_labels(self._shelf, _labels_file(file))
+        return import_labels(self._shelf, _sheet(file))

@@ -15,7 +15,8 @@ from nearsight.indexing.sources import Listing, Roots, list_all, list_named
 from nearsight.indexing.tables import complete
 from nearsight.intake.archives import Delivery
 from nearsight.intake.folders import Skipped
-from nearsight.intake.labels import Labels, read_labels
+from nearsight.intake.labels import Labels, match_labels
+from nearsight.intake.sheets import Sheet, read_sheet
 from nearsight.progress import Reporter
 from nearsight.snapshot import Snapshot
 from nearsight.workers import Workers
@@ -68,18 +69,16 @@ class Indexer:
         for delivery in deliveries:
             for name, file, came in uploads.labels_files(delivery, paths):
                 try:
-                    report.add_labels(import_labels(shelf, shelf.uploads / file, came))
+                    report.add_labels(import_labels(shelf, read_sheet(shelf.uploads / file), came))
                 except NearsightError as error:
                     report.label_problems.append(Skipped(name, str(error)))
         uploads.discard(shelf, {file for it in deliveries for _, file in it.saved} - paths.keys())
 
 
-def import_labels(
-    shelf: Shelf, file: Path | bytes, came: Mapping[str, str] | None = None
-) -> Labels:
+def import_labels(shelf: Shelf, sheet: Sheet, came: Mapping[str, str] | None = None) -> Labels:
     """Label the images that `came` with the file, given by the names they had, or else any."""
     paths = came or {path: path for path in Snapshot.of(shelf).column("path")}
-    labels = read_labels(file, paths)
+    labels = match_labels(sheet, paths)
     categories = {paths[name]: category for name, category in labels.categories.items()}
     with shelf.session(write=True) as session:
         images.set_labels(session, categories)

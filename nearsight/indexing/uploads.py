@@ -13,7 +13,7 @@ from nearsight.indexing.sources import Listing
 from nearsight.intake import archives, names
 from nearsight.intake.archives import Delivery
 from nearsight.intake.folders import Skipped, scan_files
-from nearsight.intake.labels import LABELS_SUFFIXES
+from nearsight.intake.sheets import LABELS_SUFFIXES
 
 
 def is_archive(name: str) -> bool:

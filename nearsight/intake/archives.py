@@ -16,12 +16,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple
 
-import charset_normalizer
+import chardet
 
 from engine.errors import NearsightError
 from nearsight.intake import formats, names
 from nearsight.intake.folders import Skipped
-from nearsight.intake.labels import LABELS_SUFFIXES
+from nearsight.intake.sheets import LABELS_SUFFIXES
 
 ENTRY_LIMIT = 500_000
 UNPACKED_BYTES_LIMIT = 100 * 10**9
@@ -129,8 +129,8 @@ def _name(entry: zipfile.ZipInfo) -> str:
         return entry.filename
     # Unmarked names are in the DOS code page from Windows, but in UTF-8 from macOS.
     raw = entry.orig_filename.encode("cp437")
-    readings = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "cp437"], threshold=100)
-    return str(readings.best() or entry.filename)
+    encoding = chardet.detect(raw, include_encodings=["utf-8", "cp437"])["encoding"]
+    return raw.decode(encoding or "cp437", errors="replace")
 
 
 def _check_size(entries: list[zipfile.ZipInfo], destination: Path) -> None:

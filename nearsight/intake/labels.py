@@ -1,60 +1,37 @@
-"""Give images their categories from a spreadsheet with `path` and `category` columns."""
+"""Match the rows of a labels file to images, guessing nothing."""
 
-import csv
-import io
-import itertools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
 
-from engine.errors import NearsightError
 from nearsight.intake import names
 from nearsight.intake.folders import Skipped
-from nearsight.intake.spreadsheets import cell_text
-
-LABELS_SUFFIXES = frozenset({".csv", ".tsv"})
-LABELS_BYTES_LIMIT = 200 * 10**6
-HEADER_ROWS = 100
-_DELIMITERS = ",;\t|"
+from nearsight.intake.sheets import Row, Sheet
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Categories by image path, and the rows that could not be used."""
+    """Categories by image path, and the rows that could not be used or are in doubt."""
 
     categories: dict[str, str]
     problems: list[Skipped]
 
 
-class _Row(NamedTuple):
-    line: int
-    path: str
-    category: str
-    overflows: bool
-
-    def problem(self, reason: str) -> Skipped:
-        return Skipped(self.path, f"Line {self.line} {reason}.")
-
-
-def read_labels(file: Path | bytes, paths: Collection[str]) -> Labels:
-    """Match a labels file's rows to a collection's relative `paths`, guessing nothing.
-
-    A row with an empty category says nothing about its image.
-    """
-    index = _PathIndex(paths)
-    claims: dict[str, list[_Row]] = defaultdict(list)
-    rejected: list[tuple[_Row, str]] = []
-    for row in _rows(_text(file)):
+def match_labels(sheet: Sheet, paths: Collection[str]) -> Labels:
+    """Give categories to those of a collection's relative `paths` that the rows name."""
+    named = {_key(row.path)[-1:] for row in sheet.rows}
+    index = _PathIndex(path for path in paths if _key(path)[-1:] in named)
+    claims: dict[str, list[Row]] = defaultdict(list)
+    problems: list[tuple[Row, str]] = []
+    for row in sheet.rows:
         images = index.matches(row.path)
         if row.overflows:
-            rejected.append((row, "has more cells than the header; put its text in quotes"))
+            problems.append((row, "has more cells than the header; put its text in quotes"))
         elif not images:
-            rejected.append((row, "matches no image"))
+            problems.append((row, "matches no image"))
         elif len(images) > 1:
-            rejected.append((row, f"matches {len(images)} images; give more of the path"))
+            problems.append((row, f"matches {len(images)} images; give more of the path"))
         else:
             claims[images[0]].append(row)
 
@@ -65,63 +42,25 @@ def read_labels(file: Path | bytes, paths: Collection[str]) -> Labels:
         if len({row.category for row in best}) == 1:
             categories[image] = best[0].category
         reason = f"and another line give {image} different categories"
-        rejected += [(row, reason) for row in rows if row.category != categories.get(image)]
-    return Labels(categories, [row.problem(reason) for row, reason in sorted(rejected)])
+        problems += [(row, reason) for row in rows if row.category != categories.get(image)]
 
-
-def _text(file: Path | bytes) -> str:
-    try:
-        if (len(file) if isinstance(file, bytes) else file.stat().st_size) > LABELS_BYTES_LIMIT:
-            raise NearsightError(f"The labels file is over {LABELS_BYTES_LIMIT // 10**6} MB.")
-        return (file if isinstance(file, bytes) else file.read_bytes()).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise NearsightError(
-            'The labels file is not UTF-8 text; save it as "CSV UTF-8".'
-        ) from error
-    except OSError as error:
-        raise NearsightError(
-            f"The labels file {file!s} cannot be read ({error.strerror})."
-        ) from error
-
-
-def _rows(text: str) -> Iterator[_Row]:
-    """The rows that give a category, read with whichever delimiter reveals the header."""
-    for delimiter in _DELIMITERS:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+    if sheet.code_page and (
+        doubt := next((r for r in sheet.rows if not r.category.isascii()), None)
+    ):
+        reason = (
+            f'was read in {sheet.code_page} as "{doubt.category}"; '
+            'if those are the wrong letters, save the file as "CSV UTF-8"'
         )
-        try:
-            for cells in itertools.islice(reader, HEADER_ROWS):
-                header = [cell.strip().lower() for cell in cells]
-                if "path" in header and "category" in header:
-                    return _body(text, delimiter, header, reader.line_num)
-        except csv.Error:
-            continue
-    raise NearsightError('The labels file needs a header row with columns "path" and "category".')
-
-
-def _body(text: str, delimiter: str, header: list[str], header_line: int) -> Iterator[_Row]:
-    if header.count("path") > 1 or header.count("category") > 1:
-        raise NearsightError('The labels file has more than one "path" or "category" column.')
-    columns = header.index("path"), header.index("category")
-    lines = itertools.islice(io.StringIO(text, newline=""), header_line, None)
-    # Unless strict, a quote that is never closed would swallow the rest of the file.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = header_line + 1
-    try:
-        for cells in reader:
-            path, category = (cell_text(cells[i]) if i < len(cells) else "" for i in columns)
-            if category and (path.lower(), category.lower()) != ("path", "category"):
-                yield _Row(line, path, category, any(map(str.strip, cells[len(header) :])))
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise NearsightError(f"Line {line} of the labels file has a misplaced quote.") from error
+        problems.append((doubt, reason))
+    return Labels(
+        categories, [Skipped(row.path, f"Line {row.line} {why}.") for row, why in sorted(problems)]
+    )
 
 
 class _PathIndex:
     """Finds the images that a typed path may mean, in time that does not grow with their number."""
 
-    def __init__(self, paths: Collection[str]) -> None:
+    def __init__(self, paths: Iterable[str]) -> None:
         self.paths = set(paths)
         self.whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
         self.tails: dict[tuple[str, ...], list[str]] = defaultdict(list)

@@ -1,10 +1,29 @@
+import datetime
+import io
+
+import openpyxl
 import pytest
 
 from engine.errors import NearsightError
+from nearsight.intake import sheets
 from nearsight.intake.folders import Skipped
-from nearsight.intake.labels import Labels, read_labels
+from nearsight.intake.labels import Labels, match_labels
 
 PATHS = ["cats/1.jpg", "dogs/1.jpg", "dogs/old/rex.jpg", "cafe\u0301.jpg", "x/A.jpg", "x/a.jpg"]
+
+
+def read_labels(file, paths):
+    return match_labels(sheets.read_sheet(file), paths)
+
+
+def workbook(**tables):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in tables.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 def read(rows, paths=PATHS):
@@ -75,9 +94,13 @@ def test_the_whole_path_outranks_one_that_ends_like_it():
         (b"", "needs a header"),
         (b"file,kind\na.jpg,b", "needs a header"),
         (b"path,category,Category\n", "more than one"),
-        (b"path,category\na.jpg,caf\xe9", "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "CSV UTF-8"),
+        (workbook(a=[["path", "category"]])[:-99], "CSV UTF-8"),
+        (workbook(a=[["file", "kind"]]), "needs a header"),
+        (workbook(a=[["path", "category"]], b=[["path", "category"]]), '"a" and "b"'),
         (b'path,category\na.jpg,"open\nb.jpg,c\n', "Line 2 .* quote"),
     ],
+    ids=lambda it: it if isinstance(it, str) else "",
 )
 def test_a_file_that_cannot_be_read_says_what_to_change(data, message):
     with pytest.raises(NearsightError, match=message):
@@ -87,3 +110,36 @@ def test_a_file_that_cannot_be_read_says_what_to_change(data, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(NearsightError, match=r"missing\.csv"):
         read_labels(tmp_path / "missing.csv", PATHS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("category", ["niño", "crème brûlée", "Größe", "5 €"])
+def test_excels_text_encodings_give_the_same_labels(encoding, category):
+    filler = "cats/1.jpg\t\r\n" * 20_000
+    text = f"path\tcategory\r\n{filler}caf\u00e9.jpg\t{category}\r\n"
+    labels = read_labels(text.encode(encoding), PATHS)
+    assert labels.categories == {"cafe\u0301.jpg": category}
+    assert len(labels.problems) == (encoding == "cp1252")
+
+
+def test_letters_that_depend_on_the_code_page_are_shown_and_others_are_not():
+    [doubt] = read_labels("path,category\nrex.jpg,kočky\n".encode("cp1250"), PATHS).problems
+    assert 'Line 2 was read in Windows-1252 as "koèky"' in doubt.reason
+    assert read_labels("path,category\ncafé.jpg,a\n".encode("cp1252"), PATHS).problems == []
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_header():
+    rows = [["My photos"], [], [None, "Category", "Path"], [None, "001", "cats/1.jpg", "a note"]]
+    rows += [[None, 7, "dogs/1.jpg"], [], [None, datetime.date(2024, 5, 1), "rex.jpg"]]
+    data = workbook(notes=[["Nothing here"]], labels=[*rows, [None, "猫", "lost.jpg"]])
+    assert read_labels(data, PATHS) == Labels(
+        {"cats/1.jpg": "001", "dogs/1.jpg": "7", "dogs/old/rex.jpg": "2024-05-01"},
+        [Skipped("lost.jpg", "Line 8 matches no image.")],
+    )
+
+
+def test_a_workbooks_limit_is_on_its_unpacked_size(monkeypatch):
+    data = workbook(labels=[["path", "category"]])
+    monkeypatch.setattr(sheets, "LABELS_BYTES_LIMIT", len(data))
+    with pytest.raises(NearsightError, match="holds over"):
+        read_labels(data, PATHS)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from nearsight.intake.labels import Labels, read_labels
+from nearsight.intake.labels import Labels, match_labels
+from nearsight.intake.sheets import read_sheet
 from nearsight.intake.spreadsheets import to_csv
 
 
@@ -20,4 +21,4 @@ def test_a_written_labels_file_reads_back_unchanged():
     texts += ['say "hi"', "a,b;c\td", "two\nlines", "a\rb", "category", "a/b"]
     categories = {f"{text}.jpg": text for text in texts}
     data = to_csv(["path", "category"], categories.items())
-    assert read_labels(data, categories) == Labels(categories, [])
+    assert match_labels(read_sheet(data), categories) == Labels(categories, [])
