@@ -62,15 +62,16 @@ def visit(page: str, **values: Any) -> None:
     st.switch_page(f"screens/{page}.py", query_params=_encoded(values))
 
 
-def bound(name: str, value: object, *resets: str) -> Binding:
+def bound(
+    name: str, value: object, *resets: str, write: Callable[[Any], None] | None = None
+) -> Binding:
     """Arguments for a widget that shows `value`, and writes a new one to the address.
 
-    The names in `resets` then leave the address. Streamlit's own binding would drop a value that
-    equals the widget's default, and here defaults differ between collections and over time.
+    The names in `resets` then leave the address. If there is more to it, `write` does the writing.
+    Streamlit's own binding would drop a value that equals the widget's default, and here defaults
+    differ between collections and over time.
     """
     key = f"address-{name}"
     st.session_state[key] = value
-    return {
-        "key": key,
-        "on_change": lambda: change(**dict.fromkeys(resets), **{name: st.session_state[key]}),
-    }
+    write = write or (lambda new: change(**dict.fromkeys(resets), **{name: new}))
+    return {"key": key, "on_change": lambda: write(st.session_state[key])}

@@ -13,7 +13,10 @@ from dashboard import address
 from dashboard.components.grid import Action
 
 QUERY = ("like", "upload", "unlike", "box")
-SEARCH = Action("", "Search with this picture", lambda path: address.visit("search", like=path))
+# The settings that stop fitting when another is changed: probes have their own scale, and so on.
+FIT_EPSILON = ("rounding",)
+FIT_PROBES = ("epsilon", "size_weight", *FIT_EPSILON)
+SEARCH = Action("Search with this picture", lambda path: address.visit("search", like=path))
 _UPLOADS: LRUCache[str, "Example"] = LRUCache(2**29, lambda it: len(it.query))
 _uploads_lock = threading.Lock()
 
@@ -54,6 +57,10 @@ def stored(collection: ns.Collection, slot: str) -> list[Example]:
     return [Example(slot, image.path, image.path, image, image.category) for image in images]
 
 
+def has_query() -> bool:
+    return bool(address.texts("like") or address.texts("upload"))
+
+
 def examples(collection: ns.Collection) -> list[Example]:
     return [*map(_upload, address.texts("upload")), *stored(collection, "like")]
 
@@ -78,9 +85,12 @@ def settings(collection: ns.Collection, measure: str | None = None) -> ns.Settin
         address.text("measure") or defaults.measure,
         address.text("probes"),
         address.number("epsilon", float),
+        size_weight=address.number("size_weight", float),
         tile=address.number("tile", int),
         colours=address.number("colours", int),
+        rounding=address.number("rounding", float),
         exact=address.flag("exact"),
+        shortlist=address.number("shortlist", int),
     )
     if measure is not None:  # Probes and ε carry over only between measures on the same parts.
         alike = ns.Settings(measure).method.parts == asked.method.parts
@@ -91,9 +101,5 @@ def settings(collection: ns.Collection, measure: str | None = None) -> ns.Settin
 
 
 def options(chosen: ns.Settings) -> ns.Options:
+    """The settings as keywords. The address has the same names for them."""
     return cast("ns.Options", asdict(chosen))
-
-
-def as_address(chosen: ns.Settings) -> dict[str, Any]:
-    names = ("measure", "probes", "epsilon", "tile", "colours", "exact")
-    return {name: getattr(chosen, name) for name in names}

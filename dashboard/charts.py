@@ -1,4 +1,7 @@
-"""Putting a figure or a picture on the page."""
+"""Putting a figure, a picture or a download on the page."""
+
+from collections.abc import Callable
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -7,8 +10,16 @@ from dashboard.figures.pictures import Pixels
 from dashboard.figures.style import Figure
 
 
-def chart(figure: Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False, "scrollZoom": False})
+def chart(figure: Figure, key: str, alt: str, saved: bool = False) -> None:
+    """A `saved` one has a button that downloads it as `key`.svg."""
+    config = {
+        "displayModeBar": saved,
+        "displaylogo": False,
+        "scrollZoom": False,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": "svg", "filename": key},
+    }
+    st.plotly_chart(figure, key=key, config=config, alt=alt)
 
 
 def picture(pixels: Pixels, alt: str) -> None:
@@ -19,3 +30,20 @@ def heading(title: str, hint: str) -> None:
     with st.container(gap="xxsmall"):
         st.markdown(f"#### {title}")
         st.caption(hint)
+
+
+def number(label: str, hint: str | None, form: str = "%.3f") -> Any:
+    """A table's column."""
+    return st.column_config.NumberColumn(label, help=hint, format=form)
+
+
+def download(
+    label: str,
+    file: str,
+    content: Callable[[], bytes],
+    kind: Literal["primary", "secondary", "tertiary"] = "secondary",
+) -> None:
+    """`content` is called only if the button is pressed."""
+    st.download_button(
+        label, content, file, on_click="ignore", icon=":material/download:", type=kind
+    )

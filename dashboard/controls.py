@@ -4,12 +4,17 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import address
+from dashboard.asking import FIT_EPSILON, FIT_PROBES
 from dashboard.text import NO_CATEGORY, literal
 
 EPSILON_HINT = (
     "How different two parts may be and still count as alike. "
     "Lower is stricter; too high, and everything looks alike."
 )
+_AMOUNTS = {
+    "size_weight": ("Size weight", "How much it counts that two regions differ in size.", 0.5),
+    "rounding": ("Rounding", "Tiles' values are rounded to this. Finer is slower.", 0.005),
+}
 
 
 def measure_title(name: str) -> str:
@@ -17,21 +22,18 @@ def measure_title(name: str) -> str:
 
 
 def measure(settings: ns.Settings) -> None:
-    def choose() -> None:
-        chosen = ns.MEASURES[st.session_state[binding["key"]]]
-        unfit = () if chosen.parts == settings.method.parts else ("probes", "epsilon")
-        address.change(measure=chosen.name, **dict.fromkeys(unfit))
+    def choose(name: str) -> None:
+        alike = ns.MEASURES[name].parts == settings.method.parts
+        address.change(measure=name, **dict.fromkeys(() if alike else ("probes", *FIT_PROBES)))
 
-    binding = address.bound("measure", settings.measure)
     st.selectbox(
         "Measure",
         list(ns.MEASURES),
         format_func=measure_title,
-        key=binding["key"],
-        on_change=choose,
         icon=":material/straighten:",
         label_visibility="collapsed",
-        width=160,
+        width=170,
+        **address.bound("measure", settings.measure, write=choose),
     )
 
 
@@ -56,7 +58,7 @@ def category(counts: dict[str, int]) -> str | None:
 
 
 def probes(settings: ns.Settings) -> None:
-    """The probes, and the tile size or number of colours, as far as the measure has them."""
+    """How pictures are described: each setting that the measure has, but for ε."""
     if settings.probes is not None:
         usual = ns.Settings(settings.measure).resolved().probes
         named = ns.PROBE_SETS.get(settings.probes)
@@ -64,8 +66,9 @@ def probes(settings: ns.Settings) -> None:
             "Probes: what is looked at",
             list(dict.fromkeys([usual, *ns.PROBE_SETS, settings.probes])),
             accept_new_options=True,
+            filter_mode="prefix",
             help="Choose a set, or type probes joined by commas, such as `l,a,b`.",
-            **address.bound("probes", settings.probes, "epsilon"),
+            **address.bound("probes", settings.probes, *FIT_PROBES),
         )
         if named:
             st.caption(literal(named.summary))
@@ -73,6 +76,10 @@ def probes(settings: ns.Settings) -> None:
         st.number_input("Tile size in pixels", 1, **address.bound("tile", settings.tile))
     if settings.colours is not None:
         st.number_input("Dominant colours", 1, **address.bound("colours", settings.colours))
+    for name, (label, hint, step) in _AMOUNTS.items():
+        if (value := getattr(settings, name)) is not None:
+            binding = address.bound(name, float(value))
+            st.number_input(label, 0.0, step=step, format="%g", help=hint, **binding)
 
 
 def widest_epsilon(settings: ns.Settings) -> float:
@@ -85,7 +92,16 @@ def epsilon(settings: ns.Settings, tooltip: str | None = None) -> None:
     if settings.epsilon is not None:
         widest = widest_epsilon(settings)
         step = 0.01 if widest > 0.5 else 0.005
-        binding = address.bound("epsilon", settings.epsilon)
+        binding = address.bound("epsilon", settings.epsilon, *FIT_EPSILON)
         st.slider("Tolerance ε", 0.0, widest, step=step, format="%g", help=tooltip, **binding)
         if not tooltip:
             st.caption(EPSILON_HINT)
+
+
+def tuning(settings: ns.Settings) -> None:
+    """ε and the rest, for a row."""
+    if settings.epsilon is not None:
+        with st.container(width=220):
+            epsilon(settings, EPSILON_HINT)
+    with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
+        probes(settings)

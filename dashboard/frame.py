@@ -16,15 +16,15 @@ def header(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.title(title, width="stretch")
         if summaries:
-            key = address.bound("collection", name)["key"]
             st.selectbox(
                 "Collection",
                 list(summaries),
-                key=key,
-                on_change=lambda: address.replace(collection=st.session_state[key]),
                 icon=":material/photo_library:",
                 label_visibility="collapsed",
-                width=200,
+                width=240,
+                **address.bound(
+                    "collection", name, write=lambda it: address.replace(collection=it)
+                ),
             )
     if asked is None and name:
         address.change(collection=name)

@@ -7,6 +7,7 @@ _HUES = (
     "#64748b", "#b45309", "#5eead4", "#f9a8d4",
 )  # fmt: skip
 QUERY, RESULT, QUIET = "#0ea5e9", "#f97316", "#8b90a0"
+HEAT = ("#2f7fd6", "#c9ccd4", "#f0281e")  # None, average, and much.
 
 
 def hue(index: int) -> str:

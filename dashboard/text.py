@@ -41,6 +41,13 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def size(count: int) -> str:
+    """A number of bytes."""
+    if count < 10**6:
+        return f"{-(-count // 1000)} kB"
+    return f"{count / 1e6:.1f} MB" if count < 10**9 else f"{count / 1e9:.1f} GB"
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """The one place where an error that the user can fix becomes text."""

@@ -19,10 +19,12 @@ class Dispute(NamedTuple):
 def disputes(a: Explanation, b: Explanation) -> list[Dispute]:
     """Every part, by how differently the two treat it. None, unless both itemise the same parts."""
     cuts = {(it.settings.method.parts, it.settings.tile) for it in (a, b)}
-    if a.costs is None or b.costs is None or len(cuts) > 1 or not (a.distance and b.distance):
+    if a.costs is None or b.costs is None or len(cuts) > 1 or not (a.distance or b.distance):
         return []
     found = [
-        Dispute(side, part, float(area), (float(x / a.distance), float(y / b.distance)))
+        Dispute(
+            side, part, float(area), (float(x / (a.distance or 1)), float(y / (b.distance or 1)))
+        )
         for side, image in enumerate(a.sides)
         for part, (area, x, y) in enumerate(
             zip(image.signature.weights, a.costs[side], b.costs[side], strict=True)
@@ -33,6 +35,8 @@ def disputes(a: Explanation, b: Explanation) -> list[Dispute]:
 
 def account(why: Explanation) -> str:
     """Where the distance comes from."""
+    if why.distance == 0 and why.classes is not None:
+        return "Every group of look-alikes is shared evenly, and differences within ε cost nothing."
     if why.distance == 0 or why.costs is None:
         return why.settings.method.summary
     if why.classes is not None:

@@ -17,7 +17,7 @@ function figure(card, [click, ...actions], selectable) {
     element("div", "frame", {},
       button("open", 0, click.hint,
         card.image ? element("img", "", { loading: "lazy", src: card.image, alt: "", draggable: false }) : "No preview"),
-      card.rank && element("span", "rank", {}, `${card.rank}`),
+      card.badge && element("span", "badge", {}, card.badge),
       selectable && element("input", "", { type: "checkbox", ariaLabel: `Select ${card.path}` }),
       element("div", "actions", {}, ...actions.map((it, at) => button("", at + 1, it.hint, it.label))),
     ),
@@ -44,14 +44,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     grid.first = data.cards[0]?.path;
     grid.content = content;
     grid.lastTicked = undefined;
-    grid.replaceChildren(...data.cards.map((card) => figure(card, data.actions, data.selection)));
+    grid.pending = new Map();
+    grid.replaceChildren(...data.cards.map((card) => figure(card, data.actions, data.ticked)));
   }
-  if (grid.selectionId !== data.selection?.id) {
-    grid.selectionId = data.selection?.id;
-    grid.selected = new Set(data.selection?.paths);
-  }
+  // A tick is sent again with each later one until the server shows it, so quick ticks all count.
+  data.cards.forEach(({ path }, at) => grid.pending.get(path) === data.ticked?.[at] && grid.pending.delete(path));
   const boxes = [...grid.querySelectorAll("input")];
-  const showTicks = () => boxes.forEach((box, at) => (box.checked = grid.selected.has(data.cards[at].path)));
+  const showTicks = () =>
+    boxes.forEach((box, at) => (box.checked = grid.pending.get(data.cards[at].path) ?? data.ticked[at]));
   showTicks();
 
   grid.onclick = ({ target, shiftKey }) => {
@@ -60,11 +60,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (at >= 0) {
       const from = shiftKey ? (grid.lastTicked ?? at) : at;
       for (const { path } of data.cards.slice(Math.min(from, at), Math.max(from, at) + 1)) {
-        grid.selected[target.checked ? "add" : "delete"](path);
+        grid.pending.set(path, target.checked);
       }
       grid.lastTicked = at;
       showTicks();
-      setTriggerValue("event", { selected: [...grid.selected] });
+      setTriggerValue("event", { ticks: [...grid.pending] });
     } else if (button) {
       const card = button.closest("figure");
       if (button.className === "open") scrollToTop();

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
-from uuid import uuid4
 
 import streamlit as st
 
@@ -17,26 +16,22 @@ class Card:
     """`agrees` says whether its category is the query's, if both have one."""
 
     image: ns.Image
-    rank: int | None = None
+    badge: str = ""
     note: str = ""
     agrees: bool | None = None
 
 
 @dataclass(frozen=True)
 class Action:
-    """A button on each card. `run` is given the card's path."""
+    """A click on a card, or on its button with this `label`. `run` is given the card's path."""
 
-    label: str
     hint: str
     run: Callable[[str], None]
+    label: str = ""
 
 
-@dataclass
-class Selection:
-    """The browser keeps its own copy while `id` stays the same, so that quick ticks all count."""
-
-    paths: list[str] = field(default_factory=list)
-    id: str = field(default_factory=lambda: uuid4().hex)
+# The ticked paths, in the order of ticking.
+Selection = dict[str, None]
 
 
 def _card(collection: ns.Collection, card: Card, place: str) -> Mapping[str, Any]:
@@ -65,13 +60,17 @@ def grid(
     def handle(event: dict[str, Any]) -> None:
         if "action" in event:
             every[event["action"]].run(event["path"])
-        elif selection:
-            selection.paths = event["selected"]
+        elif selection is not None:
+            for path, ticked in event["ticks"]:
+                if ticked:
+                    selection[path] = None
+                else:
+                    selection.pop(path, None)
 
     data = {
         "cards": [_card(collection, card, f"{key}-{at}") for at, card in enumerate(cards)],
         "actions": [{"label": action.label, "hint": action.hint} for action in every],
-        "selection": selection and vars(selection),
+        "ticked": None if selection is None else [it.image.path in selection for it in cards],
         "width": width,
         "strip": strip,
     }

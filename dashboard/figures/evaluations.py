@@ -1,14 +1,19 @@
 """Figures of an evaluation."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 import nearsight as ns
 from dashboard import palette
 from dashboard.figures.style import Figure, lines, styled
 from dashboard.text import NO_CATEGORY, plotted
+
+MOST_CONFUSED = 40
 
 
 def _interval(results: Sequence[ns.Scores]) -> dict[str, list[float]]:
@@ -31,35 +36,57 @@ def leaderboard(results: Sequence[ns.Scores]) -> Figure:
     )
     return styled(
         go.Figure(bars),
-        70 + 36 * len(results),
-        margin_t=0,
+        100 + 35 * len(results),
         barcornerradius=5,
         xaxis={"title": "Mean average precision, with its 95% interval", "range": [0, 1.01]},
         yaxis={"visible": False, "autorange": "reversed"},
     )
 
 
-def precision_recall(results: Sequence[ns.Scores], category: str, best: bool) -> Figure:
-    """One category's curves: the mean over its queries, or those of each setting's `best` one."""
+def _curves(results: Sequence[ns.Scores], curves: Sequence[NDArray[Any]]) -> Figure:
     figure = go.Figure()
-    for scores, line in zip(results, lines([it.settings for it in results]), strict=True):
-        part = scores.categories[category]
+    for scores, curve, line in zip(
+        results, curves, lines([it.settings for it in results]), strict=True
+    ):
         figure.add_scatter(
             x=ns.RECALL_LEVELS,
-            y=part.best.curve if best else part.curve,
+            y=curve,
             name=plotted(scores.settings.label),
             mode="lines",
             line=line,
             hovertemplate="%{y:.2f} at recall %{x:.2f}",
         )
+    return figure
+
+
+def overall_curves(results: Sequence[ns.Scores]) -> Figure:
+    """It has its own legend and titles, so that it can be saved."""
+    return styled(
+        _curves(results, [it.curve for it in results]),
+        420,
+        showlegend=True,
+        xaxis={"title": "Recall", "range": [0, 1.01]},
+        yaxis={"title": "Precision", "range": [0, 1.03]},
+    )
+
+
+def category_curves(results: Sequence[ns.Scores], category: str, best: bool) -> Figure:
+    """The mean over its queries, or each setting's `best` one."""
+    parts = [it.categories[category] for it in results]
+    figure = _curves(results, [it.best.curve if best else it.curve for it in parts])
     axis = {"range": [0, 1.03], "tickvals": [0, 0.5, 1]}
     title = {"text": plotted(category), "font": {"size": 14}}
     return styled(figure, 190, title=title, showlegend=False, xaxis=axis, yaxis=axis)
 
 
 def confusion(scores: ns.Scores) -> Figure:
-    table = scores.confusion
-    found = list(dict.fromkeys([*table, *(name for row in table.values() for name in row)]))
+    """With many categories: the weakest, and those that they are most often taken for."""
+    weakest = sorted(scores.categories, key=lambda it: scores.categories[it].map)[:MOST_CONFUSED]
+    table = {name: row for name, row in scores.confusion.items() if name in weakest}
+    others: Counter[str] = Counter()
+    for row in table.values():
+        others.update({name: share for name, share in row.items() if name not in table})
+    found = [*table, *(name for name, _ in others.most_common(MOST_CONFUSED))]
     cells = go.Heatmap(
         z=[[row.get(name, 0) for name in found] for row in table.values()],
         x=[plotted(name or NO_CATEGORY) for name in found],
@@ -75,13 +102,13 @@ def confusion(scores: ns.Scores) -> Figure:
     return styled(
         go.Figure(cells),
         min(200 + 24 * len(table), 900),
-        margin_t=0,
         xaxis={"title": "Category of the first results", "type": "category", "showgrid": False},
         yaxis={"title": "Query", "type": "category", "autorange": "reversed", "showgrid": False},
     )
 
 
-def sweeps(families: Sequence[ns.Sweep]) -> Figure:
+def sweeps(families: Sequence[ns.Sweep], others: Sequence[ns.Scores]) -> Figure:
+    """The `others`, which were not swept, are level lines to compare with."""
     figure = go.Figure()
     for sweep, line in zip(families, lines([it.chosen for it in families]), strict=True):
         figure.add_scatter(
@@ -91,4 +118,19 @@ def sweeps(families: Sequence[ns.Sweep]) -> Figure:
             name=plotted(replace(sweep.chosen, epsilon=None).label),
             line=line,
         )
-    return styled(figure, 320, showlegend=True, xaxis_title="ε", yaxis_title="mAP")
+    epsilons = sorted(it.settings.epsilon or 0.0 for sweep in families for it in sweep.results)
+    for scores in others:
+        figure.add_scatter(
+            x=[epsilons[0], epsilons[-1]],
+            y=[scores.map] * 2,
+            name=plotted(scores.settings.label),
+            mode="lines",
+            line={"color": palette.of_measure(scores.settings), "dash": "dot"},
+        )
+    return styled(
+        figure,
+        420,
+        showlegend=True,
+        xaxis_title="Tolerance ε",
+        yaxis_title="Mean average precision",
+    )

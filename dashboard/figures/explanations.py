@@ -19,7 +19,7 @@ def feature_space(explanation: ns.Explanation, parts: Sequence[NDArray[Any]]) ->
     sides = zip(
         ("Query", "Result"),
         (palette.QUERY, palette.RESULT),
-        (explanation.left, explanation.right),
+        explanation.sides,
         explanation.plane,
         parts,
         strict=True,

@@ -6,6 +6,7 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import address, frame, waiting
+from dashboard.charts import download
 from dashboard.sections import planning, report
 from dashboard.text import counted, literal, plain_errors
 
@@ -38,11 +39,15 @@ def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> 
         planning.start(collection, run.plan.settings, run.plan.queries, run.plan.diffuse)
     evaluation = waiting.answer(collection, run, "Loading", lambda _: collection.evaluation(run.id))
     with bar:
-        for kind, export in {"csv": evaluation.to_csv, "json": evaluation.to_json}.items():
-            name, icon = f"comparison.{kind}", ":material/download:"
-            st.download_button(
-                kind.upper(), export, name, on_click="ignore", icon=icon, type="tertiary"
+        if rows := evaluation.table:
+            download(
+                "Table",
+                "leaderboard.csv",
+                lambda: ns.to_csv(list(rows[0]), (list(row.values()) for row in rows)),
+                "tertiary",
             )
+        download("By category", "comparison.csv", evaluation.to_csv, "tertiary")
+        download("JSON", "comparison.json", evaluation.to_json, "tertiary")
         with st.popover("Delete", icon=":material/delete:", type="tertiary"):
             if st.button("Delete this comparison", disabled=busy):
                 collection.delete_run(run.id)

@@ -5,38 +5,47 @@ import streamlit as st
 import nearsight as ns
 from dashboard import asking, frame, waiting
 from dashboard.components.grid import Card, grid, page_of
-from dashboard.sections import selecting
-from dashboard.text import counted
+from dashboard.sections import exporting, selecting
+from dashboard.text import counted, size
 
 GROUPS, COPIES = 12, 24  # The most that one page shows, and that it shows of one group.
 
+
+def card(image: ns.Image, best: bool) -> Card:
+    return Card(image, "Best" * best, f"{image.width}×{image.height}, {size(ns.file_size(image))}")
+
+
 collection = frame.collection()
-groups = waiting.answer(collection, "duplicates", "Looking for copies", collection.duplicates)
+groups = waiting.answer(
+    collection,
+    "duplicates",
+    "Looking for copies",
+    lambda report: list(map(ns.best_first, collection.duplicates(report))),
+)
 if not groups:
     advice = "No picture here is an identical, resized, recompressed or slightly cropped copy."
     raise frame.next_step("No duplicates", advice, "Search for look-alikes", "search")
 
-rows = (
-    [number, image.path, image.width, image.height]
-    for number, group in enumerate(groups, start=1)
-    for image in group
-)
 with st.container(horizontal=True, vertical_alignment="center"):
     copies = counted(sum(map(len, groups)), "picture")
     st.markdown(
         f"**{copies} in {counted(len(groups), 'group')}:** identical, resized, recompressed or "
-        "slightly cropped. Tick any to take them out of the collection.",
+        "slightly cropped.",
         width="stretch",
     )
-    table = ns.to_csv(["group", "path", "width", "height"], rows)
-    st.download_button(
-        "CSV", table, "duplicates.csv", on_click="ignore", icon=":material/download:"
+    st.button(
+        "Select all but the best",
+        icon=":material/select_all:",
+        help="The best of a group has the most pixels, and then the largest file.",
+        on_click=lambda: selecting.select(it.path for group in groups for it in group[1:]),
     )
-holder, shown = st.grid(3, min_column_width=340), []
-for number, group in list(enumerate(groups, start=1))[page_of(len(groups), GROUPS, "groups")]:
-    with holder.container(border=True):
-        st.markdown(f"**Group {number}** &nbsp;:gray[{len(group):,} copies]")
-        cards = [Card(image, note=f"{image.width} × {image.height}") for image in group[:COPIES]]
-        grid(collection, cards, f"group-{number}", asking.SEARCH, (), selecting.selection(), 150)
-        shown += [card.image.path for card in cards]
+    exporting.button("duplicates", lambda: ns.Export.of_duplicates(groups))
+holder, shown = st.grid(2, min_column_width=440), []
+for at in range(len(groups))[page_of(len(groups), GROUPS, "groups")]:
+    with holder.container(border=True, gap="xsmall"):
+        st.markdown(f"**Group {at + 1}** &nbsp;:gray[{len(groups[at]):,} copies]")
+        cards = [card(image, place == 0) for place, image in enumerate(groups[at][:COPIES])]
+        ticked = selecting.selection()
+        grid(collection, cards, f"group-{at}", asking.SEARCH, (), ticked, 185, strip=True)
+        shown += [it.image.path for it in cards]
 selecting.toolbar(collection, shown)

@@ -3,28 +3,34 @@
 import streamlit as st
 
 from dashboard import address, asking, frame
-from dashboard.components.grid import Action
-from dashboard.sections import gallery, pair, single
+from dashboard.sections import contrast, gallery, pair, single
 
-VIEWS = {"pair": "Why they match", "query": "Inside the query", "result": "Inside the result"}
+VIEWS = {
+    "pair": "Why they match",
+    "contrast": "Two measures",
+    "query": "Inside the query",
+    "result": "Inside the result",
+}
 
 collection = frame.collection()
-if not (address.texts("like") or address.texts("upload")):
+if not asking.has_query():
     invitation = "Press **Why?** on any search result, or click a picture to look inside it."
-    gallery.gallery(
-        collection,
-        Action(invitation, "Look inside this picture", lambda it: address.change(like=it)),
-    )
+    gallery.gallery(collection, invitation, "Look inside this picture")
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         paired = address.text("other") is not None
         if st.button("Results" if paired else "Find similar", icon=":material/arrow_back:"):
-            address.visit("search", **address.current() | {"other": None, "view": None})
-        view = it if (it := address.text("view")) in VIEWS else "pair"
+            address.visit(
+                "search", **address.current() | dict.fromkeys(["other", "view", "against"])
+            )
+        views = [
+            it for it in VIEWS if it != "contrast" or not asking.box()
+        ]  # A box has one measure.
+        view = it if (it := address.text("view")) in views else "pair"
         if paired:
             st.segmented_control(
                 "View",
-                list(VIEWS),
+                views,
                 required=True,
                 format_func=VIEWS.__getitem__,
                 label_visibility="collapsed",
@@ -42,5 +48,7 @@ else:
     results = asking.stored(collection, "other")
     if results and view == "pair":
         pair.show(collection, (query, results[0]))
+    elif results and view == "contrast":
+        contrast.show(collection, (query, results[0]))
     else:
         single.show(collection, results[0] if results and view == "result" else query)

@@ -2,52 +2,59 @@
 
 import streamlit as st
 
+import nearsight as ns
 from dashboard import asking, frame, waiting
 from dashboard.components.grid import Card, grid, page_of
-from dashboard.figures.maps import collection_map
+from dashboard.figures import maps
+from dashboard.figures.style import Figure
 from dashboard.sections import selecting
 from dashboard.text import counted
 
 PAGE = 12
 
+
+def draw(report: ns.Reporter) -> tuple[ns.Layout, Figure]:
+    layout = collection.layout(progress=report)
+    return layout, maps.collection_map(layout)
+
+
 collection = frame.collection()
-layout = waiting.answer(
-    collection,
-    ("map", collection.defaults.probes),
-    "Drawing the map",
-    lambda report: collection.layout(progress=report),
-)
+probes = collection.defaults.probes
+layout, figure = waiting.answer(collection, ("map", probes), "Drawing the map", draw)
 left, right = st.columns([3, 2], gap="medium")
 event = left.plotly_chart(
-    collection_map(layout),
-    key=f"map-{st.session_state.collection}-{collection.revision}",
+    figure,
+    key=f"map-{st.session_state.collection}-{collection.revision}-{probes}",
     on_select="rerun",
     config={
+        "displayModeBar": True,
         "displaylogo": False,
         "modeBarButtons": [["select2d", "lasso2d", "zoom2d", "autoScale2d"]],
     },
+    alt="A map of the collection",
 )
-points = sorted(event.selection.points, key=lambda point: point["x"])
-paths = [layout.paths[point["customdata"]] for point in points]
+if len(layout.paths) > maps.MOST_DOTS:
+    left.caption(
+        f"{maps.MOST_DOTS:,} of the {len(layout.paths):,} pictures have a dot. "
+        "A box or a lasso takes in the others too."
+    )
+places = maps.selected(layout, event.selection)
+shown = []
 with right:
-    if paths:
-        st.markdown(f"**{counted(len(paths), 'picture')} here.** Click one to search with it.")
+    if len(places):
+        st.markdown(f"**{counted(len(places), 'picture')} here.** Click one to search with it.")
         holder = st.container()
-        cards = [Card(collection.image(path)) for path in paths[page_of(len(paths), PAGE, "map")]]
+        shown = [layout.paths[at] for at in places[page_of(len(places), PAGE, "map")]]
+        cards = [Card(collection.image(path)) for path in shown]
         with holder:
-            grid(
-                collection,
-                cards,
-                "mapped",
-                asking.SEARCH,
-                selection=selecting.selection(),
-                width=150,
-            )
+            grid(collection, cards, "mapped", asking.SEARCH, (), selecting.selection(), 140)
         st.button(
-            "Select them all", icon=":material/select_all:", on_click=selecting.select, args=[paths]
+            "Select them all",
+            icon=":material/select_all:",
+            on_click=lambda: selecting.select(layout.paths[at] for at in places),
         )
     else:
         frame.notice(
             "Drag a box on the map", "Each dot is a picture, and look-alikes lie close together."
         )
-selecting.toolbar(collection, paths)
+selecting.toolbar(collection, shown)

@@ -7,7 +7,6 @@ import streamlit as st
 import nearsight as ns
 from dashboard import address, asking, controls, frame
 from dashboard.components.box import boxable
-from dashboard.components.grid import Action
 from dashboard.sections import gallery, results, selecting
 from dashboard.text import literal, plain_errors
 
@@ -68,7 +67,7 @@ def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
         st.toggle(
             "Always exact",
             help="Use no shortlist and no estimate, however long it takes.",
-            **address.bound("exact", settings.exact),
+            **address.bound("exact", settings.exact, "shortlist"),
         )
     st.toggle(
         "Diffusion",
@@ -78,8 +77,9 @@ def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
     usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
     st.toggle(
         "Side by side",
-        key=address.bound("side-by-side", bool(beside))["key"],
-        on_change=lambda: address.change(beside=None if beside else usual),
+        **address.bound(
+            "several", bool(beside), write=lambda on: address.change(beside=on and usual)
+        ),
     )
 
 
@@ -106,7 +106,7 @@ def show_search(collection: ns.Collection) -> None:
             if not box:
                 choose_method(settings, top, beside)
         diffuse = address.flag("diffuse") and not box
-        search = results.Search(tuple(like), tuple(unlike), box, category, diffuse, top, settings)
+        search = results.Search(tuple(like), settings, top, tuple(unlike), box, category, diffuse)
         shown = []
         if beside:
             st.pills(
@@ -129,14 +129,11 @@ def show_search(collection: ns.Collection) -> None:
         selecting.toolbar(collection, shown)
 
 
-if address.texts("like") or address.texts("upload"):
+if asking.has_query():
     show_search(frame.collection())
 else:
     gallery.gallery(
         frame.collection(),
-        Action(
-            "Click a picture to find others like it.",
-            "Search with this picture",
-            lambda path: address.change(like=path, unlike=None, box=None, category=None, page=None),
-        ),
+        "Click a picture to find others like it.",
+        asking.SEARCH.hint,
     )

@@ -11,6 +11,7 @@ from dashboard import address, waiting
 from dashboard.text import literal
 
 _FILES, _FOLDER, _SERVER = "A ZIP or files", "A folder", "A folder on the server"
+Bring = Callable[[ns.Collection, ns.Reporter], ns.IndexReport]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Source:
     """`name` suits a collection made from it."""
 
     name: str
-    bring: Callable[[ns.Collection, ns.Reporter], ns.IndexReport]
+    bring: Bring
 
 
 def roots() -> list[Path] | None:
@@ -96,15 +97,15 @@ def choose(key: str) -> Source | None:
     return Source(source.name, bring)
 
 
-def start(collection: ns.Collection, source: Source) -> ns.Job[ns.IndexReport]:
+def start(collection: ns.Collection, bring: Bring) -> ns.Job[ns.IndexReport]:
     st.session_state.indexings = st.session_state.get("indexings", 0) + 1
-    return waiting.start((collection, "indexing"), lambda report: source.bring(collection, report))
+    return waiting.start((collection, "indexing"), lambda report: bring(collection, report))
 
 
 def create(name: str, source: Source) -> None:
     """A source that is refused at once, as a mistyped path is, leaves no empty collection."""
     collection = ns.Collection.create(name)
-    job = start(collection, source)
+    job = start(collection, source.bring)
     if job.finished(0.5):
         try:
             job.result()

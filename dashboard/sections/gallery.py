@@ -27,19 +27,35 @@ def uploader(label: str) -> None:
     )
 
 
-def gallery(collection: ns.Collection, click: Action) -> None:
-    counts, summary = collection.categories(), frame.chosen()
+def _ask_with(path: str) -> None:
+    address.change(**dict.fromkeys([*asking.QUERY, "category", "named", "page"]) | {"like": path})
+
+
+def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
+    """A click makes a picture the query. `hint` says what this page then does."""
+    named, summary = address.text("named") or "", frame.chosen()
     with st.container(horizontal=True, vertical_alignment="center"):
-        invitation = st.container(width="stretch")
+        words = st.container(width="stretch")
         with st.popover("Use your own picture", icon=":material/upload:", type="primary"):
             uploader("It is compared with the collection, and not added to it.")
-        category = controls.category(counts)
-    count = sum(counts.values()) if category is None else counts[category]
-    invitation.markdown(f"{click.label} &nbsp; :gray[{counted(count, 'picture')}]")
+        st.text_input(
+            "Name",
+            placeholder="Find by name",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            width=180,
+            **address.bound("named", named, "page"),
+        )
+        category = controls.category(collection.categories())
+    count = collection.count(category, named)
+    words.markdown(f"{invitation} &nbsp; :gray[{counted(count, 'picture')}]")
     pages = max(-(-count // _PAGE), 1)
     page = min(max(address.number("page", int) or 1, 1), pages)
-    images = collection.images(category, (page - 1) * _PAGE, page * _PAGE)
-    grid(collection, list(map(Card, images)), "gallery", click, selection=selecting.selection())
+    images = collection.images(category, (page - 1) * _PAGE, page * _PAGE, named)
+    cards = list(map(Card, images))
+    grid(collection, cards, "gallery", Action(hint, _ask_with), selection=selecting.selection())
+    if not images:
+        frame.notice("No picture has that name", "Any part of a file's or a folder's name will do.")
     if pages > 1:
         with st.container(horizontal_alignment="center"):
             st.pagination(pages, **address.bound("page", page))

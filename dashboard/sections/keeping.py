@@ -6,11 +6,12 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import address, asking, waiting
+from dashboard.charts import download
 from dashboard.components.grid import Card, grid
-from dashboard.sections import adding
+from dashboard.sections import adding, exporting
 from dashboard.text import counted, literal, plain_errors
 
-_PREVIEW = 12
+_PREVIEW, _PROBLEMS = 12, 200
 
 
 @st.dialog("Rename")
@@ -37,10 +38,17 @@ def _delete(collection: ns.Collection) -> None:
         st.rerun()
 
 
-def _problems(title: str, problems: Sequence[ns.Skipped]) -> None:
+def _problems(title: str, file: str, problems: Sequence[ns.Skipped], shown: bool = True) -> None:
     if problems:
-        with st.expander(title, expanded=True, icon=":material/warning:"):
-            st.dataframe([{"What": it.path, "Why": it.reason} for it in problems], hide_index=True)
+        with st.expander(title, expanded=shown, icon=":material/warning:"):
+            rows = [{"What": it.path, "Why": it.reason} for it in problems[:_PROBLEMS]]
+            st.dataframe(rows, hide_index=True)
+            download(
+                f"All {len(problems):,} (CSV)",
+                file,
+                lambda: ns.to_csv(["path", "reason"], ([it.path, it.reason] for it in problems)),
+                "tertiary",
+            )
 
 
 def _outcome(report: ns.IndexReport) -> None:
@@ -48,14 +56,12 @@ def _outcome(report: ns.IndexReport) -> None:
     counts = {name: getattr(report, name) for name in names} | {"skipped": len(report.skipped)}
     told = [f"{count:,} {name}" for name, count in counts.items() if count or name == "added"]
     st.success(f"Indexing is done: {', '.join(told)}.", icon=":material/check_circle:")
-    _problems("Labels that were not applied", report.label_problems)
+    _problems("Labels that were not applied", "unapplied.csv", report.label_problems)
 
 
 def _rescan(collection: ns.Collection) -> None:
     within = adding.roots()
-    adding.start(
-        collection, adding.Source("", lambda it, report: it.index(within=within, progress=report))
-    )
+    adding.start(collection, lambda it, report: it.index(within=within, progress=report))
     st.rerun()
 
 
@@ -71,6 +77,7 @@ def _actions(collection: ns.Collection) -> None:
         hint = "Look for new, changed, moved and deleted files."
         if st.button("Rescan", icon=":material/refresh:", help=hint):
             _rescan(collection)
+        exporting.button("collection", lambda: ns.Export.of_images(collection.images()))
         if st.button("Rename", icon=":material/edit:"):
             _rename(collection)
         if st.button("Delete", icon=":material/delete:"):
@@ -84,17 +91,11 @@ def _labels(collection: ns.Collection) -> None:
     )
     with st.container(horizontal=True):
         applying = st.button("Apply it", disabled=file is None)
-        st.download_button(
-            "Export labels",
-            collection.labels_csv,
-            "labels.csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        download("Export labels", "labels.csv", collection.labels_csv)
     if applying and file:
         labels = collection.import_labels(file.getvalue())
         st.success(f"{counted(len(labels.categories), 'picture')} labelled.")
-        _problems("Labels that were not applied", labels.problems)
+        _problems("Labels that were not applied", "unapplied-labels.csv", labels.problems)
 
 
 def _probes(collection: ns.Collection) -> None:
@@ -139,25 +140,28 @@ def show(summary: ns.Summary) -> None:
         st.caption(literal(f"{counted(count, 'picture')} in {categories}. {summary.note}"))
         if summary.outdated:
             st.info("Another version of Nearsight indexed it. Press Rescan to search it again.")
+        report = None
         with plain_errors():
             if report := waiting.collect(key, "Reading the files"):
                 _outcome(report)
         _actions(collection)
         skipped = collection.skipped()
-        _problems(f"{counted(len(skipped), 'file')} skipped", skipped)
+        _problems(f"{counted(len(skipped), 'file')} skipped", "skipped.csv", skipped, bool(report))
     spread = range(0, count, max(count // _PREVIEW, 1))[:_PREVIEW]
     cards = [Card(image) for at in spread for image in collection.images(None, at, at + 1)]
     grid(collection, cards, "preview", asking.SEARCH, width=150, strip=True)
-    add, labels, probes, folders = st.tabs(["Add pictures", "Labels", "Probe sets", "Folders"])
+    add, labels, probes, folders = st.tabs(
+        ["Add pictures", "Labels", "Probe sets", "Folders"], key="keeping", on_change="rerun"
+    )
     with add:
         source = adding.choose(f"add-{summary.name}")
         if st.button("Add them", key="add", disabled=not source) and source:
-            adding.start(collection, source)
+            adding.start(collection, source.bring)
             st.rerun()
     with labels, plain_errors():
         _labels(collection)
     with probes:
-        if count and not summary.outdated:
+        if probes.open and count and not summary.outdated:
             _probes(collection)
     with folders:
         _folders(collection)

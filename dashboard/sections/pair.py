@@ -1,6 +1,7 @@
 """Why two images are as near as they are."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,32 +9,33 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import asking, controls, palette, waiting
-from dashboard.charts import chart, heading, picture
+from dashboard.charts import chart, heading, number, picture
 from dashboard.figures import explanations as figures
-from dashboard.figures.pictures import joined, marked
+from dashboard.figures.pictures import HOTTEST, Pixels, heated, joined, marked
 from dashboard.text import literal, plain_errors
 
 _LISTED, _DRAWN_FLOWS, _CURVE_POINTS = 100, 10, 21
+_COLOURS = palette.QUERY, palette.RESULT
+SIDES = "Query", "Result"
 Pair = tuple[asking.Example, asking.Example]
 
 
-def _pictures(pair: Pair, explanation: ns.Explanation, parts: Sequence[Any]) -> None:
-    sides = zip(
-        st.columns(2),
-        pair,
-        (explanation.left, explanation.right),
-        parts,
-        (palette.QUERY, palette.RESULT),
-        strict=True,
-    )
-    for column, example, side, lit, colour in sides:
+def pictures(pair: Pair, views: Sequence[Pixels]) -> None:
+    """Side by side, at one height."""
+    widths = [min(max(view.shape[1] / view.shape[0], 0.5), 2.5) for view in views]
+    sides = zip(st.columns(widths), pair, views, _COLOURS, strict=True)
+    for column, example, view, colour in sides:
         with column, st.container(gap="xsmall"):
-            picture(marked(side.picture, side.labels, lit, colour), example.name)
-            st.markdown(f"{palette.mark(colour)} {literal(example.name)}")
+            picture(view, example.name)
+            st.caption(f"{palette.mark(colour)} {literal(example.name)}", text_alignment="center")
 
 
-def _number(label: str, hint: str, form: str = "%.3f") -> Any:
-    return st.column_config.NumberColumn(label, help=hint, format=form)
+def heat_legend() -> None:
+    keys = zip(
+        palette.HEAT, ("nothing", "the average", f"{HOTTEST} times that or more"), strict=True
+    )
+    told = " &ensp; ".join(f"{palette.mark(colour, '■')} {words}" for colour, words in keys)
+    st.caption(f"What each part adds to the distance, for its area: &ensp; {told}", width="content")
 
 
 def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClass | None:
@@ -65,8 +67,8 @@ def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClas
             for it in listed
         ],
         column_config={
-            "w": _number("Weight", "The class's share of all the weight.", "%.4f"),
-            "c": _number(
+            "w": number("Weight", "The class's share of all the weight.", "%.4f"),
+            "c": number(
                 "Adds", "What it adds to the distance. An evenly shared class adds 0.", "%.4f"
             ),
         },
@@ -81,37 +83,80 @@ def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClas
     return next((listed[row] for row in event.selection.rows), None)
 
 
-def _tolerance(collection: ns.Collection, pair: Pair, explanation: ns.Explanation) -> None:
-    settings, chosen = explanation.settings, None
-    parts = settings.method.parts
-    if explanation.classes is None:
-        pictures = st.container()
-    else:
-        pictures, table = st.columns([2.1, 1], gap="medium")
-        with table:
-            chosen = _choose_class(explanation.classes, parts, f"{hash((pair, settings))}")
+def _imbalances(pair: Pair, explanation: ns.Explanation, key: str) -> None:
+    assert explanation.imbalances is not None
+    assert explanation.burdens is not None
+    regions = [
+        (side, part, *terms)
+        for side, imbalances in enumerate(explanation.imbalances)
+        for part, terms in enumerate(zip(*imbalances, strict=True))
+    ]
+    listed = sorted(regions, key=lambda it: -it[-1])[:_LISTED]
+    drawing, table = st.columns([2.1, 1], gap="medium")
+    with table:
+        heading(
+            "Imbalances", "How much of each picture looks like a region. Tick some to ring them."
+        )
+        event = st.dataframe(
+            [
+                {"Region of": SIDES[side], "o": 100 * own, "t": 100 * other, "c": adds}
+                for side, _, own, other, adds in listed
+            ],
+            column_config={
+                "o": number("Own", "How much of its own picture looks like it.", "%.1f%%"),
+                "t": number("Other", "How much of the other picture does.", "%.1f%%"),
+                "c": number("Adds", "What it adds to the distance. Equal amounts add 0.", "%.4f"),
+            },
+            hide_index=True,
+            height=320,
+            key=f"imbalances-{key}",
+            on_select="rerun",
+        )
+    ticked = [listed[row] for row in event.selection.rows]
+    lit = [[it[1] for it in ticked if it[0] == side] for side in (0, 1)]
+    with drawing:
+        pictures(pair, list(map(heated, explanation.sides, explanation.burdens, lit)))
+        heat_legend()
+
+
+def _classes(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
+    """Returns the parts of each picture that are lit."""
+    assert explanation.classes is not None
+    parts = explanation.settings.method.parts
+    drawing, table = st.columns([2.1, 1], gap="medium")
+    with table:
+        chosen = _choose_class(explanation.classes, parts, key)
     lit = (chosen.left, chosen.right) if chosen else explanation.counterparts
-    with pictures:
-        _pictures(pair, explanation, lit)
+    with drawing:
+        pictures(pair, list(map(marked, explanation.sides, lit, _COLOURS)))
         meaning = "make up the chosen class" if chosen else "have a look-alike in the other picture"
         st.caption(f"The {parts} in colour {meaning}.")
+    return lit
+
+
+def _tolerance(
+    collection: ns.Collection, pair: Pair, explanation: ns.Explanation, lit: Sequence[Any]
+) -> None:
+    settings = explanation.settings
     space, curve = st.columns(2, gap="medium")
     with space:
         heading("Feature space", "Each dot is a part, sized by its area. Close dots look alike.")
-        chart(figures.feature_space(explanation, lit), "space")
+        chart(figures.feature_space(explanation, lit), "space", "Both pictures' parts")
     with curve, plain_errors():
         heading("Nearness against ε", "Nearness is 1 minus the distance. The dot is the ε in use.")
         epsilons = np.linspace(0, controls.widest_epsilon(settings), _CURVE_POINTS).tolist()
+        # The curve keeps rounding in proportion to ε, so moving ε leaves it as it is.
+        fineness = (settings.rounding or 0) / (settings.epsilon or 1)
         points = waiting.answer(
             collection,
-            (pair, settings.measure, settings.probes, settings.tile, epsilons[-1]),
+            (pair, replace(settings, epsilon=epsilons[-1], rounding=None), round(fineness, 9)),
             "Trying each ε",
             lambda _: explanation.curve(epsilons),
         )
-        chart(figures.nearness_curve(points, explanation), "curve")
+        chart(figures.nearness_curve(points, explanation), "curve", "Nearness against ε")
 
 
-def _flows(pair: Pair, explanation: ns.Explanation, boxed: bool) -> None:
+def _flows(pair: Pair, explanation: ns.Explanation, boxed: bool, key: str) -> None:
     assert explanation.flows is not None
     listed = explanation.flows[:_LISTED]
     drawing, table = st.columns([2.4, 1], gap="medium")
@@ -120,13 +165,13 @@ def _flows(pair: Pair, explanation: ns.Explanation, boxed: bool) -> None:
         event = st.dataframe(
             [{"a": 100 * it.amount, "d": it.distance, "c": it.contribution} for it in listed],
             column_config={
-                "a": _number("Area", "The share of the picture that is matched.", "%.1f%%"),
-                "d": _number("Apart", "How different the two regions look."),
-                "c": _number("Adds", "What it adds to the distance."),
+                "a": number("Area", "The share of the picture that is matched.", "%.1f%%"),
+                "d": number("Apart", "How different the two regions look."),
+                "c": number("Adds", "What it adds to the distance."),
             },
             hide_index=True,
             height=320,
-            key=f"flows-{hash((pair, explanation.settings, explanation.distance))}",
+            key=f"flows-{key}",
             on_select="rerun",
         )
     ticked = [listed[row] for row in event.selection.rows]
@@ -138,34 +183,40 @@ def _flows(pair: Pair, explanation: ns.Explanation, boxed: bool) -> None:
         st.caption(literal(names), text_alignment="center")
 
 
-def show(collection: ns.Collection, pair: Pair) -> None:
-    settings, box = asking.settings(collection), asking.box()
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        verdict = st.container(width="stretch", gap="xxsmall")
-        if not box:
-            with st.container(width=260):
-                controls.epsilon(settings, controls.EPSILON_HINT)
-            with st.container(horizontal=True, width="content"):
-                controls.measure(settings)
-                with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
-                    controls.probes(settings)
+def explained(
+    collection: ns.Collection, pair: Pair, settings: ns.Settings, box: tuple[int, ...] | None = None
+) -> ns.Explanation:
     options = asking.options(settings)
     if not box and not waiting.is_usual(collection, settings):
         waiting.prepare(collection, options)
-    explanation = waiting.answer(
+    return waiting.answer(
         collection,
         (pair, box, settings),
-        "Comparing the two",
+        f"Comparing the two by {settings.method.title}",
         lambda _: collection.explain(pair[0].query, pair[1].query, box=box, **options),
     )
+
+
+def show(collection: ns.Collection, pair: Pair) -> None:
+    settings, box = asking.settings(collection), asking.box()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verdict = st.container(width="stretch", gap="xxsmall")
+        if not box:
+            controls.measure(settings)
+            controls.tuning(settings)
+    explanation = explained(collection, pair, settings, box)
     near = {True: ":green-badge[Near sets]", False: ":gray-badge[Not near sets]", None: ""}
     verdict.markdown(f"### Distance {explanation.distance:.3f} &nbsp;{near[explanation.near]}")
     summary = "Your box, and where it fits best." if box else settings.method.summary
     verdict.caption(f"{literal(summary)} 0 means the same.")
+    key = f"{hash((pair, box, settings))}"  # Ticks in a table last as long as its rows do.
     if explanation.flows is not None:
-        _flows(pair, explanation, bool(box))
-    elif settings.epsilon is not None:
-        _tolerance(collection, pair, explanation)
+        _flows(pair, explanation, bool(box), key)
+    elif explanation.classes is not None:
+        _tolerance(collection, pair, explanation, _classes(pair, explanation, key))
+    elif explanation.imbalances is not None:
+        _imbalances(pair, explanation, key)
+        _tolerance(collection, pair, explanation, explanation.counterparts)
     else:
-        _pictures(pair, explanation, (None, None))
+        pictures(pair, list(map(marked, explanation.sides)))
         st.caption(f"These are the {settings.method.parts} that were compared.")

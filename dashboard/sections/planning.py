@@ -1,5 +1,6 @@
 """Choosing what to compare."""
 
+import re
 from collections.abc import Sequence
 
 import streamlit as st
@@ -26,20 +27,17 @@ def start(
 
 def _epsilons(usual: Sequence[ns.Settings]) -> list[float]:
     bases = [it.epsilon for it in usual if it.epsilon is not None]
-    suggested = sorted({round(base * factor, 3) for base in bases for factor in _EPSILON_FACTORS})
-    typed = st.multiselect(
-        "ε values",
-        [f"{it:g}" for it in suggested],
-        accept_new_options=True,
-        placeholder="The usual one",
-        help=f"{controls.EPSILON_HINT} Choose or type several for a sweep.",
-        disabled=not bases,
-        key="plan-epsilons",
+    hint = f"Try several values, to find the best. {controls.EPSILON_HINT}"
+    if not st.toggle("Sweep ε", help=hint, disabled=not bases) or not bases:
+        return []
+    suggested = sorted({float(f"{base * it:.2g}") for base in bases for it in _EPSILON_FACTORS})
+    typed = st.text_input(
+        "ε values", " ".join(f"{it:g}" for it in suggested), label_visibility="collapsed"
     )
     try:
-        return [float(it) for it in typed]
+        return [float(it) for it in re.split(r"[,;]*\s+|;|,(?=\d*\.)", typed.strip(" ,;")) if it]
     except ValueError as error:
-        raise ns.NearsightError("Each ε must be a number, such as 0.5.") from error
+        raise ns.NearsightError("Write the ε values with points and spaces: 0.4 0.6 0.8") from error
 
 
 def form(collection: ns.Collection, images: int) -> None:
@@ -52,9 +50,13 @@ def form(collection: ns.Collection, images: int) -> None:
     )
     left, middle, right = st.columns(3)
     probes = left.multiselect(
-        "Probe sets", list(ns.PROBE_SETS), accept_new_options=True, placeholder="The usual one"
+        "Probe sets",
+        list(ns.PROBE_SETS),
+        accept_new_options=True,
+        filter_mode="prefix",
+        placeholder="The usual one",
     )
-    with middle:
+    with middle, st.container(gap="xxsmall"):
         epsilons = _epsilons(collection.combinations(measure=measures, probes=probes))
     samples = [*(size for size in _SAMPLES if size < images), 0]
     count = right.segmented_control(

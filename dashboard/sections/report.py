@@ -1,5 +1,6 @@
 """A finished comparison."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import address, asking, palette
-from dashboard.charts import chart, heading
+from dashboard.charts import chart, heading, number
 from dashboard.components.grid import Action, Card, grid, page_of
 from dashboard.figures import evaluations as figures
 from dashboard.figures.style import lines
@@ -35,38 +36,40 @@ def _leaderboard(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {literal(evaluation.verdict)}", width="stretch")
         _default_button(collection, ranked[0].settings, "default-leader")
-    bars, table = st.columns([2, 3], gap="medium")
-    with bars:
-        chart(figures.leaderboard(ranked), "leaderboard")
-    number = st.column_config.NumberColumn
-    table.dataframe(
-        [
-            {
-                "Setting": it.settings.label,
-                "mAP": it.map,
-                "95% interval": "{:.3f} – {:.3f}".format(*it.interval),
-                "Top 20": 100 * it.p_at_20,
-                "Per query": it.seconds_per_query * 1000,
-                "Exact": it.exact,
-            }
-            for it in ranked
-        ],
-        column_config={
-            "mAP": number(format="%.3f", help="1 if a query's own category always comes first."),
-            "Top 20": number(format="%.1f%%", help="The share of them in the query's category."),
-            "Per query": number(format="%.1f ms"),
-        },
-        hide_index=True,
-    )
+    with st.grid(2, min_column_width=580):
+        chart(figures.leaderboard(ranked), "leaderboard", "Each setting's score", saved=True)
+        st.dataframe(
+            [
+                {
+                    "Setting": it.settings.label,
+                    "map": it.map,
+                    "95% interval": "{:.3f} – {:.3f}".format(*it.interval),
+                    "top": 100 * it.p_at_20,
+                    "time": it.seconds_per_query * 1000,
+                    "Exact": it.exact,
+                }
+                for it in ranked
+            ],
+            column_config={
+                "map": number("mAP", "1 if a query's own category always comes first."),
+                "top": number("Top 20", "The share of them in the query's category.", "%.1f%%"),
+                "time": number("Per query", None, "%.1f ms"),
+            },
+            hide_index=True,
+            height="content",
+        )
 
 
 def _curves(results: list[ns.Scores]) -> None:
+    heading(
+        "Precision against recall",
+        "Across is how much of a category has been found, and up is how much of what was found is "
+        "right. Higher is better. A sweep shows the ε that it chose.",
+    )
+    with st.container(width=820):
+        chart(figures.overall_curves(results), "precision-recall", "All queries", saved=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        heading(
-            "Precision against recall",
-            "Across is how much of a category has been found, and up is how much of what was "
-            "found is right. Higher is better.",
-        )
+        st.markdown("#### Each category", width="stretch")
         which = st.segmented_control(
             "Curves",
             ["Average", "Best query"],
@@ -84,7 +87,7 @@ def _curves(results: list[ns.Scores]) -> None:
     names, holder = list(results[0].categories), st.grid(6, min_column_width=150)
     for at, name in enumerate(names[page_of(len(names), _CURVES, "curves")]):
         with holder:
-            chart(figures.precision_recall(results, name, which != "Average"), f"curves-{at}")
+            chart(figures.category_curves(results, name, which != "Average"), f"curves-{at}", name)
 
 
 def _by_category(results: list[ns.Scores]) -> None:
@@ -108,13 +111,24 @@ def _by_category(results: list[ns.Scores]) -> None:
     )
 
 
-def _sweeps(sweeps: list[ns.Sweep]) -> None:
+def _sweeps(evaluation: ns.Evaluation) -> None:
+    sweeps = evaluation.sweeps
+    swept = [it for sweep in sweeps for it in sweep.results]
+    others = [it for it in evaluation.leaderboard if it not in swept]
     heading(
         "The ε sweep", "Half the queries choose the best ε, and the other half score it fairly."
     )
-    chart(figures.sweeps(sweeps), "sweeps")
+    left, right = st.columns([2, 1], gap="medium")
+    with left:
+        chart(figures.sweeps(sweeps, others), "epsilon-sweep", "The score against ε", saved=True)
     for it in sweeps:
-        st.caption(f"{literal(it.chosen.label)} was chosen, and scores {it.held_out.map:.3f}.")
+        right.markdown(
+            f"{palette.mark(palette.of_measure(it.chosen))} **{literal(it.chosen.label)}** was "
+            f"chosen, and scores {it.held_out.map:.3f} on the other half "
+            f":gray[({it.held_out.interval[0]:.3f} – {it.held_out.interval[1]:.3f})]."
+        )
+        if it.chosen.epsilon in (it.results[0].settings.epsilon, it.results[-1].settings.epsilon):
+            right.caption("That is the end of the range that was tried. Try values beyond it.")
 
 
 def _worst(collection: ns.Collection, scores: ns.Scores, diffuse: bool) -> None:
@@ -122,10 +136,8 @@ def _worst(collection: ns.Collection, scores: ns.Scores, diffuse: bool) -> None:
     for query in sorted(scores.queries, key=lambda it: it.average_precision)[:_WORST]:
         with suppress(ns.NearsightError):  # It has left the collection since.
             cards.append(Card(collection.image(query.path), note=f"{query.average_precision:.2f}"))
-    state = asking.as_address(scores.settings) | {"diffuse": diffuse}
-    search = Action(
-        "", asking.SEARCH.hint, lambda path: address.visit("search", like=path, **state)
-    )
+    state = {**asking.options(scores.settings), "diffuse": diffuse}
+    search = Action(asking.SEARCH.hint, lambda path: address.visit("search", like=path, **state))
     grid(collection, cards, "worst", search, width=140)
 
 
@@ -142,7 +154,9 @@ def _mistakes(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         heading("What gets confused", "Colour off the diagonal marks categories that are mixed up.")
-        chart(figures.confusion(ranked[place]), "confusion")
+        chart(figures.confusion(ranked[place]), "confusion", "The confusion matrix", saved=True)
+        if len(ranked[place].categories) > figures.MOST_CONFUSED:
+            st.caption(f"These are the {figures.MOST_CONFUSED} categories that score lowest.")
     with right:
         heading("The worst queries", "With their average precision. Click one to see its results.")
         _worst(collection, ranked[place], evaluation.run.plan.diffuse)
@@ -150,20 +164,15 @@ def _mistakes(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
 
 def show(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
     _leaderboard(collection, evaluation)
-    curves, table, mistakes, sweep = st.tabs(
-        ["Curves", "Categories", "Mistakes", "ε sweep"], key="report", on_change="rerun"
-    )
-    with curves:
-        if curves.open:
-            _curves(evaluation.results)
-    with table:
-        if table.open:
-            _by_category(evaluation.leaderboard)
-    with mistakes:
-        if mistakes.open:
-            _mistakes(collection, evaluation)
-    with sweep:
-        if not evaluation.sweeps:
-            st.caption("Choose several ε values in a new comparison to see which works best.")
-        elif sweep.open:
-            _sweeps(evaluation.sweeps)
+    tabs: dict[str, Callable[[], None]] = {
+        **({"ε sweep": lambda: _sweeps(evaluation)} if evaluation.sweeps else {}),
+        "Curves": lambda: _curves(evaluation.contenders),
+        "Categories": lambda: _by_category(evaluation.leaderboard),
+        "Mistakes": lambda: _mistakes(collection, evaluation),
+    }
+    for tab, draw in zip(
+        st.tabs(list(tabs), key="report", on_change="rerun"), tabs.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                draw()

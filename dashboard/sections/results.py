@@ -7,22 +7,22 @@ import streamlit as st
 import nearsight as ns
 from dashboard import address, asking, palette, waiting
 from dashboard.components.grid import Action, Card, grid
-from dashboard.sections import selecting
+from dashboard.sections import exporting, selecting
 from dashboard.text import counted, duration, literal
 
 
 @dataclass(frozen=True)
 class Search:
     like: tuple[asking.Example, ...]
-    unlike: tuple[asking.Example, ...]
-    box: tuple[int, ...] | None
-    category: str | None
-    diffuse: bool
-    top: int
     settings: ns.Settings
+    top: int
+    unlike: tuple[asking.Example, ...] = ()
+    box: tuple[int, ...] | None = None
+    category: str | None = None
+    diffuse: bool = False
 
 
-def _run(collection: ns.Collection, search: Search) -> ns.Result:
+def run(collection: ns.Collection, search: Search) -> ns.Result:
     options = asking.options(search.settings)
     if search.box is None:
         waiting.prepare(collection, options)
@@ -48,7 +48,7 @@ def _cards(search: Search, result: ns.Result) -> list[Card]:
     return [
         Card(
             hit.image,
-            rank,
+            str(rank),
             f"{hit.distance:.3f}" + (f" ± {hit.error:.3f}" if hit.error else ""),
             hit.category in wanted if wanted and hit.category else None,
         )
@@ -78,16 +78,8 @@ def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
             f":gray[{' · '.join(facts)}]",
             width="stretch",
         )
-        st.download_button(
-            "CSV",
-            result.to_csv(),
-            "results.csv",
-            "text/csv",
-            key=f"csv-{name}",
-            on_click="ignore",
-            icon=":material/download:",
-            type="tertiary",
-        )
+        file = f"results-{search.settings.measure}"
+        exporting.button(file, lambda: ns.Export.of_result(result), "tertiary")
     if result.caveats:
         st.caption(literal(" ".join(result.caveats)))
 
@@ -105,18 +97,19 @@ def _offer_recall(collection: ns.Collection, settings: ns.Settings) -> None:
 
 def show(collection: ns.Collection, search: Search, strip: bool = False) -> list[str]:
     """Draw the results, and return their paths."""
-    result = _run(collection, search)
+    result = run(collection, search)
     cards = _cards(search, result)
     _status(search, result, cards)
 
     def explain(path: str) -> None:
-        state = address.current() | asking.as_address(search.settings)
-        address.visit("explain", **state | {"other": path})
+        address.visit(
+            "explain", **{**address.current(), **asking.options(search.settings), "other": path}
+        )
 
     actions = [
-        Action("Why?", "Explain this match", explain),
-        Action("More", "More like this", lambda path: _judge(path, "like", "unlike")),
-        Action("Less", "Less like this", lambda path: _judge(path, "unlike", "like")),
+        Action("Explain this match", explain, "Why?"),
+        Action("More like this", lambda path: _judge(path, "like", "unlike"), "More"),
+        Action("Less like this", lambda path: _judge(path, "unlike", "like"), "Less"),
     ]
     click, key = replace(asking.SEARCH, run=_search_anew), f"results-{search.settings.measure}"
     grid(collection, cards, key, click, actions, selecting.selection(), 175, strip)

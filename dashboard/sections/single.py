@@ -31,7 +31,9 @@ def show(collection: ns.Collection, example: asking.Example) -> None:
         "The picture is cut into squares, and those that look alike are grouped.",
     )
     with st.container(horizontal=True, gap="medium"):
-        probes = st.selectbox("Probes", _TILE_PROBES, accept_new_options=True, width=200)
+        probes = st.selectbox(
+            "Probes", _TILE_PROBES, accept_new_options=True, filter_mode="prefix", width=200
+        )
         usual = ns.Settings("tile-nm", probes).resolved()
         tile = st.slider("Tile size", 4, 40, usual.tile or 4, width=220)
         widest = controls.widest_epsilon(usual)
@@ -54,10 +56,14 @@ def show(collection: ns.Collection, example: asking.Example) -> None:
     equal, flat, raised = st.columns(3)
     with equal:
         st.caption("**Equivalence classes.** Tiles of one colour have the very same description.")
-        chart(figures.tile_map(classes.equivalence, "Class", "Turbo"), "equivalence")
+        chart(figures.tile_map(classes.equivalence, "Class", "Turbo"), "equivalence", "Equal tiles")
     with flat:
         st.caption("**Memberships.** How many tolerance classes each tile is in.")
-        chart(figures.tile_map(classes.memberships, "Classes", "Viridis"), "memberships")
+        chart(
+            figures.tile_map(classes.memberships, "Classes", "Viridis"),
+            "memberships",
+            "Classes by tile",
+        )
     with raised:
         st.caption("**The same as a surface.** Drag to turn it.")
-        chart(figures.surface(classes.memberships), "surface")
+        chart(figures.surface(classes.memberships), "surface", "The same as a surface")

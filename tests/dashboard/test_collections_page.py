@@ -4,7 +4,7 @@ import pytest
 
 import nearsight as ns
 from dashboard import waiting
-from paging import labelled, paths, press, settle, visit, words
+from paging import labelled, on_tab, paths, press, settle, visit, words
 from photos import png
 
 
@@ -71,7 +71,9 @@ def test_rename_then_delete_with_confirmation(pets, folder):
 
 
 def test_a_probe_set_becomes_the_default(pets):
-    visit("collections").button(key="use-paper").click().run()
+    app = on_tab(visit("collections"), "keeping", "Probe sets")
+    app.button(key="use-paper").click()
+    on_tab(app, "keeping", "Probe sets")
     assert pets.defaults.probes == "paper"
 
 

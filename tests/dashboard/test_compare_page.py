@@ -1,12 +1,7 @@
 import pytest
 
 import nearsight as ns
-from paging import figures, labelled, paths, press, settle, visit, words
-
-
-def on_tab(app, name):
-    app.session_state["report"] = name
-    return settle(app)
+from paging import figures, labelled, on_tab, paths, press, settle, visit, words
 
 
 def test_an_unlabelled_collection_is_told_what_to_do(pets):
@@ -17,25 +12,28 @@ def test_an_unlabelled_collection_is_told_what_to_do(pets):
 def test_a_comparison_is_estimated_run_and_reloaded(pets):
     app = visit("compare")
     labelled(app.pills, "Measures").set_value(["tnm", "emd"])
-    labelled(app.multiselect, "ε").set_value(labelled(app.multiselect, "ε").options[:2])
+    labelled(app.toggle, "Sweep").set_value(True)
+    labelled(settle(app).text_input, "ε").set_value("0,3 0,5")
+    assert "with points" in words(settle(app))
+    labelled(app.text_input, "ε").set_value("0.3,0.5")
     assert "3 settings: about" in words(settle(app))
     press(app, "Run the comparison")
     [run] = pets.runs()
     reloaded = visit("compare")
     assert pets.evaluation(run.id).verdict in words(reloaded)
-    assert [it["layout"]["title"]["text"] for it in figures(reloaded)[1:]] == [
-        "cats",
-        "dogs",
-        "owls",
-    ]
-    assert on_tab(reloaded, "Categories").dataframe[1].value.shape == (3, 4)
-    assert "was chosen" in words(on_tab(reloaded, "ε sweep"))
+    swept, level = figures(reloaded)[1]["data"]
+    assert (swept["x"], level["name"]) == ([0.3, 0.5], "EMD, perceptual")
+    _, overall, *curves = figures(on_tab(reloaded, "report", "Curves"))
+    assert len(overall["data"]) == 2
+    assert [it["layout"]["title"]["text"] for it in curves] == ["cats", "dogs", "owls"]
+    assert on_tab(reloaded, "report", "Categories").dataframe[1].value.shape == (3, 4)
+    assert "was chosen" in words(on_tab(reloaded, "report", "ε sweep"))
 
 
 def test_the_worst_queries_leave_out_removed_pictures(pets):
     pets.evaluate(measure="emd")
     pets.remove_images(["cats/0.png"])
-    app = on_tab(visit("compare"), "Mistakes")
+    app = on_tab(visit("compare"), "report", "Mistakes")
     assert sorted(paths(app)) == [image.path for image in pets.images()]
 
 
@@ -59,6 +57,14 @@ def test_the_best_query_is_drawn_on_request_and_a_comparison_can_be_deleted(pets
     [scores] = pets.evaluate(measure="emd").results
     app = visit("compare")
     labelled(app.segmented_control, "Curves").set_value("Best query")
-    assert len(figures(settle(app))) == 1 + len(scores.categories)
+    assert len(figures(settle(app))) == 2 + len(scores.categories)
     press(app, "Delete this")
     assert pets.runs() == []
+
+
+def test_of_many_categories_the_confusion_matrix_shows_the_weakest(pets, monkeypatch):
+    monkeypatch.setattr("dashboard.figures.evaluations.MOST_CONFUSED", 2)
+    pets.set_category(["cats/0.png"], "dogs")
+    pets.evaluate(measure="emd")
+    [cells] = figures(on_tab(visit("compare"), "report", "Mistakes"))[1]["data"]
+    assert (cells["y"], cells["x"]) == (["cats", "dogs"], ["cats", "dogs", "owls"])

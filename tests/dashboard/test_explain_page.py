@@ -44,3 +44,27 @@ def test_one_picture_shows_its_pipeline_and_its_classes(pets):
     assert "Texture" in words(app)
     assert [it["data"][0]["type"] for it in figures(app)] == ["heatmap", "heatmap", "surface"]
     assert paths(press(app, "Find similar"))[0] == "cats/0.png"
+
+
+def test_soft_tnm_lists_the_imbalances_that_make_its_distance(pets):
+    app = visit("explain", measure="soft-tnm", **PAIR)
+    distance = pets.explain(*PAIR.values(), measure="soft-tnm").distance
+    assert app.dataframe[0].value["c"].sum() == pytest.approx(distance)
+
+
+@pytest.mark.parametrize("against", [name for name in ns.MEASURES if name != "tnm"])
+def test_two_measures_each_give_their_rank_and_distance(pets, against):
+    app = visit("explain", view="contrast", against=against, **PAIR)
+    for measure in ("tnm", against):
+        hits = pets.search(PAIR["like"], measure=measure).hits
+        rank = [hit.path for hit in hits].index(PAIR["other"])
+        told = f"ranks it {rank + 1} of 12 &nbsp;:gray[at distance {hits[rank].distance:.3f}]"
+        assert f"{ns.MEASURES[measure].title} {told}" in words(app)
+    assert bool(app.dataframe) == (ns.MEASURES[against].parts == "regions")
+    assert not app.warning
+
+
+def test_a_picture_against_itself_leaves_nothing_to_dispute(pets):
+    app = visit("explain", view="contrast", like="cats/0.png", other="cats/0.png")
+    assert words(app).count("ranks it 1 of 12") == 2
+    assert not app.dataframe

@@ -1,5 +1,10 @@
 import shutil
 
+import numpy as np
+import pytest
+
+import nearsight as ns
+from dashboard.figures import maps
 from paging import figures, paths, visit, words
 
 
@@ -22,3 +27,18 @@ def test_duplicates_are_grouped(pets, folder):
     shutil.copy(folder / "cats" / "0.png", folder / "copy.png")
     pets.index()
     assert sorted(paths(visit("duplicates"))) == ["cats/0.png", "copy.png"]
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        {"box": [{"x": [9.5, 99.5], "y": [1, -1]}], "lasso": []},
+        {"box": [], "lasso": [{"x": [9.5, 9.5, 99.5], "y": [-1, 1, 0]}]},
+    ],
+    ids=["box", "lasso"],
+)
+def test_a_large_map_draws_a_sample_and_selects_from_all(outline):
+    points = np.column_stack([np.arange(100_000.0), np.zeros(100_000)])
+    layout = ns.Layout(["a.jpg"] * len(points), [""] * len(points), points)
+    assert len(maps.collection_map(layout).data[0].x) == maps.MOST_DOTS
+    assert maps.selected(layout, {"points": [], **outline}).tolist() == list(range(10, 100))

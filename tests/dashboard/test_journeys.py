@@ -3,9 +3,10 @@
 import os
 import re
 import shutil
-from pathlib import Path
+import zipfile
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import nearsight as ns
@@ -64,6 +65,12 @@ def button(page, name):
     return page.get_by_role("button", name=name).first
 
 
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return download.value.path()
+
+
 def test_search_by_upload_then_ask_why(page, pets):
     page.goto("/")
     button(page, "Use your own picture").click()
@@ -74,11 +81,15 @@ def test_search_by_upload_then_ask_why(page, pets):
     best = pets.search(upload["buffer"]).hits[0]
     expect(page.locator("figure").first).to_have_attribute("data-path", best.path)
     expect(page.locator("figure img").first).to_have_js_property("naturalWidth", 96)
-    with page.expect_download() as download:
-        button(page, "CSV").click()
-    assert best.path in Path(download.value.path()).read_text("utf-8").splitlines()[1]
+    button(page, "Export").click()
+    assert best.path in downloaded(page, "List (CSV)").read_text("utf-8").splitlines()[1]
+    page.keyboard.press("Escape")
     button(page, "Explain this match").click()
     expect(page.get_by_text(f"Distance {best.distance:.3f}")).to_be_visible()
+    page.get_by_text("Two measures").click()
+    expect(page.get_by_role("heading", name="tNM ranks it 1 of 12")).to_be_visible()
+    expect(page.get_by_role("heading", name="EMD ranks it")).to_be_visible()
+    expect(page.get_by_text("The ringed part makes")).to_have_count(2)
 
 
 def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
@@ -101,10 +112,55 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
     expect(page.get_by_text("Part of a picture")).to_be_visible()
 
 
+def test_tick_copies_in_two_groups_then_export_and_remove_them(page, pets, folder):
+    for name in ("cats", "dogs"):
+        Image.open(folder / name / "0.png").save(folder / f"{name}.jpg", quality=90)
+    pets.index()
+    page.goto("/duplicates")
+    page.get_by_label("Select cats.jpg").check()
+    page.get_by_label("Select dogs.jpg").check()
+    expect(page.get_by_text("2 selected")).to_be_visible()
+    button(page, "Clear").click()
+    expect(page.get_by_label("Select dogs.jpg")).not_to_be_checked()
+    button(page, "Export").click()
+    with zipfile.ZipFile(downloaded(page, "Pictures (ZIP)")) as archive:
+        assert archive.read("group 1/2 cats.jpg") == (folder / "cats.jpg").read_bytes()
+    page.keyboard.press("Escape")
+    button(page, "Select all but the best").click()
+    button(page, "Remove").click()
+    button(page, "Remove 2 pictures").click()
+    expect(page.get_by_text("No duplicates")).to_be_visible()
+    assert pets.count(named=".jpg") == 0
+
+
+def test_two_browsers_search_at_once_and_see_each_others_changes(page, browser, server, pets):
+    with browser.new_context(base_url=server[1]) as context:
+        context.set_default_timeout(PATIENCE)
+        other = context.new_page()
+        page.goto("/?like=cats/0.png", wait_until="commit")
+        other.goto("/?like=dogs/0.png&measure=emd", wait_until="commit")
+        for each, path in ((page, "cats/0.png"), (other, "dogs/0.png")):
+            expect(each.locator("figure").first).to_have_attribute("data-path", path)
+            each.get_by_label("Select owls/0.png").check()
+        page.get_by_label("Select owls/1.png").check()
+        button(other, "Remove").click()
+        button(other, "Remove 1 picture").click()
+        expect(other.get_by_text("11 results")).to_be_visible()
+    button(page, "Search with these").click()
+    expect(page.locator("figure").first).to_have_attribute("data-path", "owls/1.png")
+    expect(page.get_by_text("11 results")).to_be_visible()
+
+
 def test_compare_measures_then_open_a_worst_query(page, pets):
     page.goto("/compare")
+    page.get_by_text("Sweep ε").click()
+    page.get_by_label("ε values").fill("0.3 0.6")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("6 settings: about")).to_be_visible()
     button(page, "Run the comparison").click()
     expect(page.get_by_role("heading", name=re.compile("leads .* by|are level"))).to_be_visible()
+    assert "tNM, perceptual, ε 0.3" in downloaded(page, "Table").read_text("utf-8")
+    assert "Mean average precision" in downloaded(page, "Download plot").read_text("utf-8")
     page.get_by_role("tab", name="Mistakes").click()
     button(page, "Search with this picture").click()
     expect(page.get_by_text("12 results")).to_be_visible()

@@ -3,7 +3,6 @@ import sys
 import pytest
 
 import nearsight as ns
-from dashboard.components.grid import Selection
 from paging import cards, labelled, paths, press, settle, visit, words
 from photos import png
 
@@ -119,7 +118,7 @@ def test_a_mistake_in_the_address_is_a_sentence(pets, mistake):
 
 def ticked(*chosen, **address):
     app = visit(**address)
-    app.session_state["selections"] = {"pets": Selection(list(chosen))}
+    app.session_state["selections"] = {"pets": dict.fromkeys(chosen)}
     return settle(app)
 
 
@@ -150,3 +149,27 @@ def test_a_shortlisted_search_offers_to_measure_its_recall(pets, monkeypatch):
     assert "[Not exact]" in words(app)
     labelled(app.toggle, "Measure what the shortlist misses").set_value(True)
     assert "finds 100.0% of the exact top 20" in words(settle(app))
+
+
+def test_the_gallery_finds_pictures_by_name(pets):
+    app = visit(category="dogs")
+    labelled(app.text_input, "Name").set_value("2.PNG")
+    assert paths(settle(app)) == ["dogs/2.png"]
+    assert "No picture has that name" in words(visit(named="*"))
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [{"size_weight": 3}, {"measure": "tile-nm", "rounding": 0.02}, {"shortlist": 5}],
+    ids=str,
+)
+def test_the_address_holds_every_setting(pets, asked):
+    app = visit(like="cats/1.png", **{name: str(value) for name, value in asked.items()})
+    assert ns.Settings(**asked).resolved().label in words(app)
+    assert paths(app) == ranking(pets, "cats/1.png", **asked)
+
+
+def test_other_probes_take_their_own_size_weight(pets):
+    app = visit(like="cats/1.png", size_weight="3")
+    labelled(app.selectbox, "Probes").select("paper")
+    assert "size_weight" not in settle(app).query_params

@@ -38,6 +38,11 @@ def press(app, label):
     return settle(app)
 
 
+def on_tab(app, tabs, name):
+    app.session_state[tabs] = name
+    return settle(app)
+
+
 def cards(app):
     """What each grid of pictures shows, end to end."""
     sent = [json.loads(it.proto.json) for it in app.get("bidi_component")]

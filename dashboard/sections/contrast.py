@@ -1,0 +1,112 @@
+"""Why two measures disagree on a pair."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+import nearsight as ns
+from dashboard import address, asking, controls, palette
+from dashboard.charts import heading, number
+from dashboard.figures.pictures import heated, marked
+from dashboard.sections import results
+from dashboard.sections.pair import SIDES, Pair, explained, heat_legend, pictures
+from dashboard.text import literal
+
+_RANKED, _LISTED = 1000, 20
+
+
+def _choose_rival(settings: ns.Settings) -> str:
+    offered = [name for name in ns.MEASURES if name != settings.measure]
+    wishes = [*address.texts("against"), *address.texts("beside"), *offered]
+    rival = next(name for name in wishes if name in offered)
+    st.markdown("against")
+    st.selectbox(
+        "Against",
+        offered,
+        format_func=controls.measure_title,
+        label_visibility="collapsed",
+        width=150,
+        **address.bound("against", rival),
+    )
+    return rival
+
+
+def _standing(collection: ns.Collection, pair: Pair, settings: ns.Settings) -> str:
+    found = results.run(collection, results.Search((pair[0],), settings, _RANKED))
+    paths = [hit.path for hit in found.hits]
+    if pair[1].key not in paths:
+        return f"does not rank it in the first {len(paths):,}"
+    rank = paths.index(pair[1].key) + 1
+    return f"ranks it {'' if found.exact else 'about '}{rank:,} of {len(collection):,}"
+
+
+def _choose_dispute(both: Sequence[ns.Explanation], key: str) -> ns.Dispute | None:
+    if not (listed := ns.disputes(*both)[:_LISTED]):
+        return None
+    parts = both[0].settings.method.parts
+    heading(
+        "Where they disagree",
+        f"The {parts} whose shares of the two distances differ most. The chosen one is ringed.",
+    )
+    event = st.dataframe(
+        [
+            {"Part of": SIDES[it.side], "area": 100 * it.area}
+            | {f"{at}": 100 * share for at, share in enumerate(it.shares)}
+            for it in listed
+        ],
+        column_config={"area": number("Area", "Its share of its picture.", "%.1f%%")}
+        | {
+            f"{at}": number(why.settings.method.title, "Its share of that distance.", "%.1f%%")
+            for at, why in enumerate(both)
+        },
+        hide_index=True,
+        height=250,
+        key=f"disputes-{key}",
+        on_select="rerun",
+        selection_mode="single-row-required",
+    )
+    return listed[next(iter(event.selection.rows), 0)]
+
+
+def _view(pair: Pair, why: ns.Explanation, dispute: ns.Dispute | None, share: int) -> None:
+    if (burdens := why.burdens) is None:
+        pictures(pair, list(map(marked, why.sides)))
+        return
+    lit = [[dispute.part] if dispute and dispute.side == side else [] for side in (0, 1)]
+    pictures(pair, list(map(heated, why.sides, burdens, lit)))
+    if dispute:
+        st.markdown(
+            f"**The ringed part makes {dispute.shares[share]:.1%} of this distance.** "
+            + literal(ns.treatment(why, dispute.side, dispute.part))
+        )
+
+
+def show(collection: ns.Collection, pair: Pair) -> None:
+    first = asking.settings(collection)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.measure(first)
+        second = asking.settings(collection, _choose_rival(first))
+        st.space("stretch")
+        alike = first.method.parts == second.method.parts
+        controls.tuning(second if alike and first.epsilon is None else first)
+    both = [explained(collection, pair, it) for it in (first, second)]
+    standings = [_standing(collection, pair, it) for it in (first, second)]
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        st.caption("Each has its own scale, so compare the ranks.", width="content")
+        if any(why.costs for why in both):
+            heat_legend()
+    columns = st.columns(2, border=True)
+    table, originals = st.columns(2, gap="medium")
+    with table:
+        dispute = _choose_dispute(both, f"{hash((pair, first, second))}")
+    with originals:
+        pictures(pair, list(map(marked, both[0].sides)))
+    for at, why in enumerate(both):
+        with columns[at]:
+            st.markdown(
+                f"#### {palette.mark(palette.of_measure(why.settings))} "
+                f"{literal(why.settings.method.title)} {standings[at]} "
+                f"&nbsp;:gray[at distance {why.distance:.3f}]"
+            )
+            _view(pair, why, dispute, at)
+            st.caption(literal(ns.account(why)))
