@@ -9,6 +9,7 @@ import pyarrow as pa
 from index_store.collections import Session, Shelf
 
 UPLOADS = 0
+Origin = tuple[int, str]  # A source, and a file within it.
 
 
 class Source(NamedTuple):
@@ -35,13 +36,60 @@ class ImageRow(NamedTuple):
     height: int
 
 
-def _paths(paths: Iterable[str]) -> pa.Table:
-    return pa.table({"path": pa.array(list(paths), pa.string())})
+class Known(NamedTuple):
+    """A file as it was last seen. One that the user has `removed` has no path."""
+
+    source: int
+    file: str
+    digest: str = ""
+    size: int = -1
+    modified: int = -1
+    path: str = ""
+    width: int = 0
+    height: int = 0
+
+    @property
+    def origin(self) -> Origin:
+        return self.source, self.file
+
+    @property
+    def removed(self) -> bool:
+        return not self.path
+
+
+class Comparison(NamedTuple):
+    """`arrived` has the new and changed files, in order. The lists hold what was known."""
+
+    unchanged: int
+    arrived: pa.Table
+    changed: list[Known]
+    gone: list[Known]
+
+
+_KNOWN = """(SELECT source, file, digest, size, modified, path, width, height
+             FROM images WHERE collection = $me UNION ALL
+             SELECT source, file, digest, size, modified, '', 0, 0
+             FROM excluded WHERE collection = $me) AS known"""
+
+
+def upgrade(session: Session) -> None:
+    """Add the columns that the first stores of format 1 lack. Any reader of it ignores them."""
+    if not session.run("FROM (DESCRIBE excluded) WHERE column_name = 'digest'").fetchall():
+        for column in (
+            "digest VARCHAR DEFAULT ''",
+            "size BIGINT DEFAULT -1",
+            "modified BIGINT DEFAULT -1",
+        ):
+            session.run(f"ALTER TABLE excluded ADD COLUMN {column}")
+
+
+def _texts(texts: Iterable[str]) -> pa.Table:
+    return pa.table({"text": pa.array(list(texts), pa.string())})
 
 
 def _delete(session: Session, table: str, paths: Iterable[str]) -> None:
     sql = f"DELETE FROM {table} WHERE collection = $me AND path IN (FROM chosen)"
-    session.run(sql, chosen=_paths(paths))
+    session.run(sql, chosen=_texts(paths))
 
 
 def uploads(shelf: Shelf) -> Source:
@@ -64,10 +112,47 @@ def of_sources(session: Session, chosen: Collection[int]) -> list[ImageRow]:
     return [ImageRow(*row) for row in session.ask(sql, chosen=list(chosen)).fetchall()]
 
 
+def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Comparison:
+    """Compare a listing's `source`, `file`, `size` and `modified` with what is known.
+
+    Files that it lacks are gone only from the sources that it lists `whole`.
+    """
+    same = "USING (source, file, size, modified)"
+    sql = f"SELECT count(*) FROM {_KNOWN} SEMI JOIN found {same} WHERE path != ''"
+    [(unchanged,)] = session.run(sql, found=found).fetchall()
+    arrived = session.table(f"FROM found ANTI JOIN {_KNOWN} {same} ORDER BY source, file")
+    sql = f"FROM {_KNOWN} SEMI JOIN arrived USING (source, file) ORDER BY ALL"
+    changed = [Known(*row) for row in session.run(sql, arrived=arrived).fetchall()]
+    sql = f"""FROM {_KNOWN} ANTI JOIN found USING (source, file)
+              WHERE source IN (FROM whole) ORDER BY ALL"""
+    gone = session.run(sql, whole=pa.table({"source": pa.array(whole, pa.int64())})).fetchall()
+    return Comparison(unchanged, arrived, changed, [Known(*row) for row in gone])
+
+
+def at_paths(session: Session, paths: Iterable[str]) -> list[Known]:
+    sql = f"""SELECT {", ".join(Known._fields)} FROM images
+              WHERE collection = $me AND path IN (FROM chosen)"""
+    return [Known(*row) for row in session.run(sql, chosen=_texts(paths)).fetchall()]
+
+
+def uploaded(session: Session, files: Iterable[str]) -> dict[str, str]:
+    """The path of each of these uploaded files that is an image."""
+    sql = f"""SELECT file, path FROM images
+              WHERE collection = $me AND source = {UPLOADS} AND file IN (FROM chosen)"""
+    return dict(session.run(sql, chosen=_texts(files)).fetchall())
+
+
+def sizes(session: Session, digests: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """The width and height of the content among `digests` that an image has."""
+    sql = """SELECT DISTINCT digest, (width, height) FROM images
+             WHERE collection = $me AND digest IN (FROM chosen)"""
+    return dict(session.run(sql, chosen=_texts(digests)).fetchall())
+
+
 def taken(session: Session, paths: Iterable[str]) -> set[str]:
     """Those of `paths` that images already have."""
     sql = "SELECT path FROM images WHERE collection = $me AND path IN (FROM chosen)"
-    return {path for (path,) in session.run(sql, chosen=_paths(paths)).fetchall()}
+    return {path for (path,) in session.run(sql, chosen=_texts(paths)).fetchall()}
 
 
 def table(session: Session) -> pa.Table:
@@ -91,22 +176,25 @@ def drop(session: Session, paths: Iterable[str]) -> None:
     session.mark_changed()
 
 
-def vacate(session: Session, moves: Mapping[str, str]) -> None:
-    """Drop the images at old paths, and hand their labels to the new paths."""
+def vacate(session: Session, moves: Mapping[str, str], shared: Iterable[str] = ()) -> None:
+    """Drop the images at old paths, and hand their labels on. `shared` paths also keep theirs."""
     sql = "SELECT path, category FROM labels WHERE collection = $me AND path IN (FROM chosen)"
-    carried = {moves[old]: to for old, to in session.run(sql, chosen=_paths(moves)).fetchall()}
-    set_labels(session, dict.fromkeys(moves) | carried)
+    carried = {moves[old]: to for old, to in session.run(sql, chosen=_texts(moves)).fetchall()}
+    set_labels(session, dict.fromkeys(moves.keys() - shared) | carried)
     drop(session, moves)
 
 
-def excluded(session: Session) -> set[tuple[int, str]]:
-    """The (source, file) of images that the user removed, which a rescan must not bring back."""
-    return set(session.run("SELECT source, file FROM excluded WHERE collection = $me").fetchall())
+def excluded(session: Session) -> list[Known]:
+    """The files of images that the user removed, which a rescan must not bring back."""
+    sql = "SELECT * EXCLUDE collection FROM excluded WHERE collection = $me"
+    return [Known(*row) for row in session.run(sql).fetchall()]
 
 
-def set_excluded(session: Session, files: Iterable[tuple[int, str]]) -> None:
+def set_excluded(session: Session, files: Iterable[Known]) -> None:
+    upgrade(session)
     session.run("DELETE FROM excluded WHERE collection = $me")
-    session.insert("excluded", [{"source": source, "file": file} for source, file in files])
+    columns = ("source", "file", "digest", "size", "modified")
+    session.insert("excluded", [{name: getattr(it, name) for name in columns} for it in files])
 
 
 def set_labels(session: Session, categories: Mapping[str, str | None]) -> None:

@@ -34,7 +34,15 @@ CREATE TABLE images (
 
 -- Labels and exclusions outlive their images, so a file that comes back gets them back.
 CREATE TABLE labels (collection VARCHAR NOT NULL, path VARCHAR NOT NULL, category VARCHAR NOT NULL);
-CREATE TABLE excluded (collection VARCHAR NOT NULL, source INTEGER NOT NULL, file VARCHAR NOT NULL);
+CREATE TABLE excluded (
+    collection VARCHAR NOT NULL,
+    source INTEGER NOT NULL,
+    file VARCHAR NOT NULL,
+    -- The file as last seen, to know it under another name. `images.upgrade` adds these if missing.
+    digest VARCHAR DEFAULT '',
+    size BIGINT DEFAULT -1,
+    modified BIGINT DEFAULT -1
+);
 CREATE TABLE skipped (collection VARCHAR NOT NULL, path VARCHAR NOT NULL, reason VARCHAR NOT NULL);
 
 CREATE SEQUENCE record_ids;
@@ -51,7 +59,7 @@ CREATE TABLE records (
 
 CREATE TABLE runs (
     collection VARCHAR NOT NULL,
-    run VARCHAR NOT NULL,         -- a hash of the plan, the images and their categories
+    run VARCHAR NOT NULL,         -- a random id
     started DOUBLE NOT NULL,      -- seconds since 1970
     plan VARCHAR NOT NULL         -- JSON
 );

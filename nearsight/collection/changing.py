@@ -9,14 +9,13 @@ from engine.settings import Settings
 from index_store import images
 from nearsight.collection.handle import Handle, Location
 from nearsight.home import store_faults
-from nearsight.indexing.index import Indexer, import_labels, remove_images
+from nearsight.indexing.index import Indexer, checked_paths, import_labels, remove_images
 from nearsight.indexing.rescan import IndexReport
 from nearsight.indexing.sources import locate
 from nearsight.intake.labels import Labels
 from nearsight.intake.sheets import Sheet, read_sheet
 from nearsight.naming import checked_category
 from nearsight.progress import Reporter, quiet
-from nearsight.snapshot import Snapshot
 from nearsight.workers import LOCAL, workers
 
 
@@ -44,10 +43,9 @@ class Changing(Handle):
         sheet = None if labels is None else _sheet(labels)  # A bad one is refused at once.
         with self._shelf.sole_writer(), workers(scheduler) as pool:
             indexer = Indexer(self._shelf, recipe, pool, progress)
-            report = indexer.add(locations, within) if locations else indexer.rescan(within)
-        if sheet:
-            report.add_labels(import_labels(self._shelf, sheet))
-        return report
+            if locations:
+                return indexer.add(locations, within, sheet)
+            return indexer.rescan(within, sheet)
 
     @store_faults()
     def upload(self, files: Iterable[tuple[str, bytes]], progress: Reporter = quiet) -> IndexReport:
@@ -70,9 +68,7 @@ class Changing(Handle):
     @store_faults()
     def set_category(self, paths: Iterable[str], category: str | None) -> None:
         """Label images. "" means no category, and `None` goes back to their folder's."""
-        snapshot, chosen = Snapshot.of(self._shelf), list(paths)
-        for path in chosen:
-            snapshot.position(path)
+        chosen = checked_paths(self._shelf, paths)
         with self._shelf.session(write=True) as session:
             images.set_labels(
                 session, dict.fromkeys(chosen, category and checked_category(category))

@@ -67,23 +67,18 @@ class Batcher:
         self._begin()
 
     def _begin(self) -> None:
-        self._rows: list[ImageRow] = []
-        self._moves: dict[str, str] = {}
+        self.rows: list[ImageRow] = []  # Not yet committed.
         self._arrays: dict[str, dict[str, Array]] = defaultdict(dict)
         self._count = self._bytes = 0
         self._due = time.monotonic() + _BATCH_SECONDS
 
-    def add(
-        self, digest: str, analysis: Analysis, row: ImageRow | None = None, was: str | None = None
-    ) -> None:
-        """`row` is the image to add with the arrays, and `was` the path that it moved from."""
+    def add(self, digest: str, analysis: Analysis, row: ImageRow | None = None) -> None:
+        """`row` is the image to add with the arrays."""
         for recipe, array in analysis.arrays.items():
             self._arrays[recipe][digest] = array
             self._bytes += array.nbytes
         if row:
-            self._rows.append(row)
-        if row and was:
-            self._moves[was] = row.path
+            self.rows.append(row)
         if analysis.thumbnail:
             derived.save(self._shelf, THUMBNAILS, digest, analysis.thumbnail)
         self._count += 1
@@ -95,14 +90,12 @@ class Batcher:
             self._commit()
 
     def _commit(self) -> None:
-        rows, moves, arrays = self._rows, self._moves, self._arrays
+        rows, arrays = self.rows, self._arrays
         self._begin()
         if rows or arrays:
             with self._shelf.session(write=True) as session:
                 for recipe, by_digest in arrays.items():
                     records.write(session, recipe, by_digest)
-                if moves:
-                    images.vacate(session, moves)
                 if rows:
                     images.put(session, rows)
 

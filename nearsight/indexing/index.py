@@ -10,9 +10,10 @@ from index_store import images
 from index_store.collections import Shelf
 from nearsight.indexing import uploads
 from nearsight.indexing.analysis import REGION_MAPS
-from nearsight.indexing.rescan import IndexReport, Rescan, prepare, tidy
+from nearsight.indexing.rescan import IndexReport, Rescan
 from nearsight.indexing.sources import Listing, Roots, list_all, list_named
 from nearsight.indexing.tables import complete
+from nearsight.indexing.upkeep import prepare, tidy
 from nearsight.intake.archives import Delivery
 from nearsight.intake.folders import Skipped
 from nearsight.intake.labels import Labels, match_labels
@@ -31,15 +32,34 @@ class Indexer:
     workers: Workers
     progress: Reporter
 
-    def add(self, named: Sequence[Path], within: Roots) -> IndexReport:
+    def add(self, named: Sequence[Path], within: Roots, sheet: Sheet | None) -> IndexReport:
         several = len(named) > 1
         zips = [path for path in named if uploads.is_archive(path.name) and path.is_file()]
         deliveries = [uploads.unpack(self.shelf, archive, several) for archive in zips]
         others = [path for path in named if path not in zips]
-        return self._run(list_named(self.shelf, others, several, within), [], deliveries)
+        listings = list_named(self.shelf, others, several, within)
+        report = self._run(listings, [], deliveries)
+        if sheet:
+            renamed = {} if several else self._renamed(listings, deliveries)
+            report.add_labels(import_labels(self.shelf, sheet, renamed=renamed))
+        return report
 
-    def rescan(self, within: Roots) -> IndexReport:
-        return self._run(*list_all(self.shelf, within), [])
+    def _renamed(self, listings: list[Listing], deliveries: list[Delivery]) -> dict[str, str]:
+        """The paths of these sources' images that could not have their own, by the latter."""
+        came = {name: file for it in deliveries for name, file in it.saved}
+        with self.shelf.session() as session:
+            paths = images.uploaded(session, came.values())
+            given = {name: paths[file] for name, file in came.items() if file in paths}
+            for source in (it.source for it in listings):
+                rows = images.of_sources(session, [source.source])
+                given |= {source.prefix + row.file: row.path for row in rows}
+        return {name: path for name, path in given.items() if name != path}
+
+    def rescan(self, within: Roots, sheet: Sheet | None) -> IndexReport:
+        report = self._run(*list_all(self.shelf, within), [])
+        if sheet:
+            report.add_labels(import_labels(self.shelf, sheet))
+        return report
 
     def upload(self, files: Iterable[tuple[str, bytes]]) -> IndexReport:
         return self._run([], [], uploads.keep(self.shelf, files))
@@ -50,7 +70,7 @@ class Indexer:
         shelf, recipes = self.shelf, list(dict.fromkeys([base_recipe(), self.extra]))
         listings = [*listings, uploads.listing(shelf, deliveries)] if deliveries else listings
         prepare(shelf)
-        report = Rescan(shelf, listings).run(recipes, self.workers, self.progress)
+        report = Rescan(shelf, listings, self.progress).run(recipes, self.workers)
         report.skipped += [*skipped, *(it for delivery in deliveries for it in delivery.skipped)]
         report.skipped.sort(key=lambda it: it.path)
         with shelf.session(write=True) as session:
@@ -65,20 +85,33 @@ class Indexer:
 
     def _settle(self, deliveries: list[Delivery], report: IndexReport) -> None:
         """Apply the labels files that were delivered, and keep only the files that are images."""
-        shelf, paths = self.shelf, uploads.indexed(self.shelf)
+        shelf, files = self.shelf, {file for it in deliveries for _, file in it.saved}
+        with shelf.session() as session:
+            paths = images.uploaded(session, files)
         for delivery in deliveries:
             for name, file, came in uploads.labels_files(delivery, paths):
                 try:
                     report.add_labels(import_labels(shelf, read_sheet(shelf.uploads / file), came))
                 except NearsightError as error:
                     report.label_problems.append(Skipped(name, str(error)))
-        uploads.discard(shelf, {file for it in deliveries for _, file in it.saved} - paths.keys())
+        uploads.discard(shelf, files - paths.keys())
 
 
-def import_labels(shelf: Shelf, sheet: Sheet, came: Mapping[str, str] | None = None) -> Labels:
-    """Label the images that `came` with the file, given by the names they had, or else any."""
-    paths = came or {path: path for path in Snapshot.of(shelf).column("path")}
+def import_labels(
+    shelf: Shelf,
+    sheet: Sheet,
+    came: Mapping[str, str] | None = None,
+    renamed: Mapping[str, str] | None = None,
+) -> Labels:
+    """Label the images that `came` with the file, given by the names they had, or else any.
+
+    The old names of `renamed` images mean them, unless the file uses any of their new ones.
+    """
+    paths = dict(came or {path: path for path in Snapshot.of(shelf).column("path")})
     labels = match_labels(sheet, paths)
+    if renamed and labels.categories.keys().isdisjoint(renamed.values()):
+        paths |= renamed
+        labels = match_labels(sheet, paths)
     categories = {paths[name]: category for name, category in labels.categories.items()}
     with shelf.session(write=True) as session:
         images.set_labels(session, categories)
@@ -87,13 +120,20 @@ def import_labels(shelf: Shelf, sheet: Sheet, came: Mapping[str, str] | None = N
 
 def remove_images(shelf: Shelf, paths: Iterable[str]) -> None:
     """Delete uploaded images. Those in a folder stay there, and are passed over from now on."""
-    snapshot, doomed = Snapshot.of(shelf), list(paths)
-    origins = dict(zip(doomed, snapshot.origins(map(snapshot.position, doomed)), strict=True))
-    own = {path: file for path, (source, file) in origins.items() if source == images.UPLOADS}
+    doomed = checked_paths(shelf, paths)
     with shelf.session(write=True) as session:
-        outside = {origin for path, origin in origins.items() if path not in own}
-        images.set_excluded(session, images.excluded(session) | outside)
+        files = images.at_paths(session, doomed)
+        own = {it.path: it.file for it in files if it.source == images.UPLOADS}
+        outside = [it for it in files if it.path not in own]
+        images.set_excluded(session, images.excluded(session) + outside)
         images.set_labels(session, dict.fromkeys(own))
         images.drop(session, doomed)
     uploads.discard(shelf, own.values())
     tidy(shelf)
+
+
+def checked_paths(shelf: Shelf, paths: Iterable[str]) -> list[str]:
+    snapshot, chosen = Snapshot.of(shelf), list(paths)
+    for path in chosen:
+        snapshot.position(path)
+    return chosen

@@ -1,24 +1,29 @@
 """Bring a collection in step with its sources, computing only what is new."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
+
+import pyarrow as pa
 
 from engine.errors import NearsightError
-from engine.pipeline import PIPELINE, Recipe
-from index_store import derived, images, records
-from index_store.collections import Shelf
-from index_store.images import ImageRow
-from nearsight.indexing.analysis import THUMBNAILS, Analysis, Batcher, analyse, digest_of, read_file
+from engine.pipeline import Recipe
+from index_store import images
+from index_store.collections import Session, Shelf
+from index_store.images import ImageRow, Known, Origin
+from nearsight.indexing import moves
+from nearsight.indexing.analysis import Analysis, Batcher, analyse, digest_of, read_file
 from nearsight.indexing.sources import Listing, numbered
-from nearsight.intake.folders import Skipped
+from nearsight.intake.folders import FILES, Skipped
 from nearsight.intake.labels import Labels
 from nearsight.progress import Progress, Reporter
 from nearsight.workers import Task, Workers
+
+# Files are read in groups of up to this size, so that one transaction looks them all up.
+_GROUP_FILES, _GROUP_BYTES = 512, 32 << 20
 
 
 @dataclass
@@ -44,124 +49,197 @@ def _known(size: tuple[int, int]) -> Analysis | str:
 
 
 class Rescan:
-    """A move is one commit, and other images leave at the very end: an interruption loses none."""
+    """Moves are one commit, and other images leave at the very end: an interruption loses none.
 
-    def __init__(self, shelf: Shelf, listings: Sequence[Listing]) -> None:
-        self.shelf, self.report = shelf, IndexReport()
+    Listings stay in Arrow and are compared in DuckDB. Python holds the files in flight, and those
+    that have changed or gone.
+    """
+
+    def __init__(self, shelf: Shelf, listings: Sequence[Listing], progress: Reporter) -> None:
+        self.shelf, self.progress = shelf, progress
+        self.sources = {it.source.source: it.source for it in listings}
+        tables = (
+            it.scan.files.add_column(0, "source", pa.repeat(it.source.source, len(it.scan.files)))
+            for it in listings
+        )
+        empty = FILES.insert(0, pa.field("source", pa.int64())).empty_table()
+        whole = [it.source.source for it in listings if it.whole]
         with shelf.session() as session:
-            rows = images.of_sources(session, [listing.source.source for listing in listings])
-            self.excluded = images.excluded(session)
-        self.before = {(row.source, row.file): row for row in rows}
-        self.sizes = {row.digest: (row.width, row.height) for row in rows}
-        whole = {listing.source.source for listing in listings if listing.whole}
-        self.gone = {key: row for key, row in self.before.items() if row.source in whole}
-        self.pending: list[tuple[Path, ImageRow]] = []
+            found = images.compare(session, pa.concat_tables([empty, *tables]), whole)
+        self.report = IndexReport(unchanged=found.unchanged)
         for listing in listings:
-            self._compare(listing)
-        self._make_paths_unique()
-        self.departed: dict[str, list[ImageRow]] = defaultdict(list)
-        for row in self.gone.values():
-            self.departed[row.digest].append(row)
+            prefix = listing.source.prefix
+            self.report.skipped += [
+                Skipped(prefix + it.path, it.reason) for it in listing.scan.skipped
+            ]
+        unreachable = {(it.source.source, at) for it in listings for at in it.scan.unreachable}
+        self.arrived = found.arrived
+        self.changed = {it.origin: it for it in found.changed}
+        self.gone = {it.origin: it for it in found.gone if not _under(it, unreachable)}
+        self.settled: set[Origin] = set()  # Of the files that arrived, those that need no more.
+        self.flying: set[str] = set()  # Paths that are given out and not yet in a batch.
+        self.sizes: dict[str, tuple[int, int]] = {}  # Of the known content in the group in hand.
+        self.done = 0
 
-    def _compare(self, listing: Listing) -> None:
-        source, prefix, root = listing.source.source, listing.source.prefix, listing.source.root
-        self.report.skipped += [Skipped(prefix + it.path, it.reason) for it in listing.scan.skipped]
-        for file, size, modified in listing.scan.files:
-            old = self.before.get((source, file))
-            self.gone.pop((source, file), None)
-            if old and (old.size, old.modified) == (size, modified):
-                self.report.unchanged += 1
-            elif (source, file) not in self.excluded:
-                path, folder = old.path if old else prefix + file, posixpath.dirname(prefix + file)
-                row = ImageRow(path, source, file, folder, "", size, modified, 0, 0)
-                self.pending.append((root, row))
-        if unreachable := set(map(PurePosixPath, listing.scan.unreachable)):
-            for key in [key for key in self.gone if key[0] == source]:
-                if unreachable & {PurePosixPath(key[1]), *PurePosixPath(key[1]).parents}:
-                    del self.gone[key]
-
-    def _make_paths_unique(self) -> None:
-        """A path that another source already has gets its own source's name in front."""
-        wanted = [row.path for _, row in self.pending]
-        with self.shelf.session() as session:
-            taken = images.taken(session, wanted) if wanted else set()
-            if taken or len(set(wanted)) < len(wanted):
-                taken = set(images.table(session)["path"].to_pylist())
-        for place, (root, row) in enumerate(self.pending):
-            if (row.source, row.file) not in self.before and row.path in taken:
-                paths = (numbered(root.name, number) + row.path for number in count(1))
-                row = row._replace(path=next(path for path in paths if path not in taken))
-                self.pending[place] = root, row
-            taken.add(row.path)
-
-    def _tasks(self, recipes: Sequence[Recipe]) -> Iterator[Task[ImageRow, Analysis | str]]:
-        for root, row in self.pending:
-            try:
-                content = read_file(root / row.file)
-            except NearsightError as error:  # It may pass, so an earlier version of it stays.
-                self.report.skipped.append(Skipped(row.path, str(error)))
-                continue
-            row = row._replace(digest=digest_of(content))
-            if size := self.sizes.get(row.digest):
-                yield row, partial(_known, size)
-            else:
-                yield row, partial(analyse, content, recipes)
-
-    def run(self, recipes: Sequence[Recipe], workers: Workers, progress: Reporter) -> IndexReport:
-        if self.pending:
-            progress(Progress("Indexing", 0, len(self.pending)))
+    def run(self, recipes: Sequence[Recipe], workers: Workers) -> IndexReport:
+        self._follow_moves()
+        self._advance(0)
         with Batcher(self.shelf) as batcher:
-            for done, (row, analysis) in enumerate(workers.run(self._tasks(recipes)), start=1):
+            for row, analysis in workers.run(self._tasks(recipes, batcher)):
                 self._take(row, analysis, batcher)
-                progress(Progress("Indexing", done, len(self.pending)))
-        if self.gone:
+                self._advance(1)
+        if doomed := [it.path for it in self.gone.values() if it.path]:
             with self.shelf.session(write=True) as session:
-                images.drop(session, [row.path for row in self.gone.values()])
-        self.report.removed = len(self.gone)
+                images.drop(session, doomed)
+        self.report.removed += len(doomed)
         return self.report
 
+    def _advance(self, step: int) -> None:
+        self.done += step
+        if total := len(self.arrived) - len(self.settled):
+            self.progress(Progress("Indexing", self.done, total))
+
+    def _unsettled(self) -> Iterator[Known]:
+        for batch in self.arrived.to_batches(_GROUP_FILES):
+            files = (Known(**row) for row in batch.to_pylist())
+            yield from (file for file in files if file.origin not in self.settled)
+
+    def _read(self, file: Known) -> bytes | None:
+        source = self.sources[file.source]
+        try:
+            return read_file(source.root / file.file)
+        except NearsightError as error:  # It may pass, so an earlier version of it stays.
+            self.report.skipped.append(Skipped(source.prefix + file.file, str(error)))
+            return None
+
+    def _follow_moves(self) -> None:
+        """Hash the files that have the size of one that has changed or gone, and pair them."""
+        left = self.changed | self.gone
+        if not left:
+            return
+        sizes = {it.size for it in left.values()}
+        removed = {it.origin for it in left.values() if it.removed}
+        suspects = [it for it in self._unsettled() if it.size in sizes or it.origin in removed]
+        hashed = []
+        for done, file in enumerate(suspects):
+            self.progress(Progress("Recognising files", done, len(suspects)))
+            if (content := self._read(file)) is None:
+                self.settled.add(file.origin)
+            else:
+                hashed.append(file._replace(digest=digest_of(content)))
+        pairs = moves.pair(left.values(), hashed)
+        if pairs or removed:
+            with self.shelf.session(write=True) as session:
+                self._move(session, pairs)
+        if suspects:
+            self.progress(Progress("Recognising files", len(suspects), len(suspects)))
+
+    def _move(self, session: Session, pairs: Sequence[tuple[Known, Known]]) -> None:
+        kept = [(old, new) for old, new in pairs if not old.removed]
+        rows = self._rows(session, [new for _, new in kept], set())
+        self.settled |= {new.origin for _, new in pairs}
+        # A file that is rewritten keeps its label, even if its old content lives on elsewhere.
+        rewritten = [it.path for at, it in self.changed.items() if at not in self.settled]
+        for old, _ in pairs:
+            self.changed.pop(old.origin, None)
+            self.gone.pop(old.origin, None)
+        replaced = [self.changed.pop(new.origin) for _, new in pairs if new.origin in self.changed]
+
+        excluded = {it.origin: it for it in images.excluded(session)}
+        for old in [*replaced, *(old for old, _ in pairs)]:
+            excluded.pop(old.origin, None)
+        excluded |= {new.origin: new for old, new in pairs if old.removed}
+        # A deleted file is known by its path alone, or it could later claim a copy that was kept.
+        excluded |= {at: Known(*at) for at, it in self.gone.items() if it.removed}
+        images.set_excluded(session, excluded.values())
+
+        if lost := [it.path for it in replaced if it.path]:
+            images.set_labels(session, dict.fromkeys(lost))
+            images.drop(session, lost)
+        if kept:
+            moved = [(old, row) for (old, _), row in zip(kept, rows, strict=True)]
+            images.vacate(session, {old.path: row.path for old, row in moved}, rewritten)
+            images.put(
+                session, [row._replace(width=old.width, height=old.height) for old, row in moved]
+            )
+        stayed = sum(old.origin == new.origin for old, new in kept)
+        self.report.unchanged += stayed
+        self.report.moved += len(kept) - stayed
+        self.report.removed += len(lost)
+
+    def _rows(self, session: Session, files: Sequence[Known], promised: set[str]) -> list[ImageRow]:
+        """Give files their paths. One that is taken gets its own source's name in front."""
+        paths = {it.origin: old.path for it in files if (old := self.changed.get(it.origin))}
+        for number in count():
+            wanted = {it.origin: self._path(it, number) for it in files if not paths.get(it.origin)}
+            if not wanted:
+                break
+            taken = promised | set(paths.values()) | images.taken(session, wanted.values())
+            for origin, path in wanted.items():
+                if path not in taken:
+                    paths[origin] = path
+                    taken.add(path)
+        return [
+            ImageRow(
+                paths[it.origin],
+                *it.origin,
+                posixpath.dirname(self._path(it)),
+                it.digest,
+                it.size,
+                it.modified,
+                0,
+                0,
+            )
+            for it in files
+        ]
+
+    def _path(self, file: Known, number: int = 0) -> str:
+        source = self.sources[file.source]
+        return (numbered(source.root.name, number) if number else "") + source.prefix + file.file
+
+    def _groups(self) -> Iterator[dict[Known, bytes]]:
+        group: dict[Known, bytes] = {}
+        size = 0
+        for file in self._unsettled():
+            if (content := self._read(file)) is None:
+                self._advance(1)
+                continue
+            group[file._replace(digest=digest_of(content))] = content
+            size += len(content)
+            if len(group) >= _GROUP_FILES or size >= _GROUP_BYTES:
+                yield group
+                group, size = {}, 0
+        if group:
+            yield group
+
+    def _tasks(
+        self, recipes: Sequence[Recipe], batcher: Batcher
+    ) -> Iterator[Task[ImageRow, Analysis | str]]:
+        for group in self._groups():
+            with self.shelf.session() as session:
+                promised = self.flying | {row.path for row in batcher.rows}
+                rows = self._rows(session, list(group), promised)
+                self.sizes = images.sizes(session, (row.digest for row in rows))
+            self.sizes |= {row.digest: (row.width, row.height) for row in batcher.rows}
+            self.flying |= {row.path for row in rows}
+            for row, content in zip(rows, group.values(), strict=True):
+                if size := self.sizes.get(row.digest):
+                    yield row, partial(_known, size)
+                else:
+                    yield row, partial(analyse, content, recipes)
+
     def _take(self, row: ImageRow, analysis: Analysis | str, batcher: Batcher) -> None:
-        old = self.before.get((row.source, row.file))
+        self.flying.remove(row.path)
         if isinstance(analysis, str):
             self.report.skipped.append(Skipped(row.path, analysis))
-            if old:
-                self.gone[row.source, row.file] = old
+            if old := self.changed.get((row.source, row.file)):
+                self.gone[old.origin] = old
             return
         self.sizes[row.digest] = width, height = analysis.size
-        was = None if old else self._claim_departed(row)
-        batcher.add(row.digest, analysis, row._replace(width=width, height=height), was)
-        if was:
-            self.report.moved += 1
-        elif old and old.digest == row.digest:
-            self.report.unchanged += 1
-        else:
-            self.report.added += 1
-
-    def _claim_departed(self, row: ImageRow) -> str | None:
-        """The path of a vanished file with this content, and with this name if there is one."""
-        if not (copies := self.departed.get(row.digest)):
-            return None
-        name = posixpath.basename(row.file)
-        origin = next((it for it in copies if posixpath.basename(it.file) == name), copies[0])
-        copies.remove(origin)
-        return self.gone.pop((origin.source, origin.file)).path
+        batcher.add(row.digest, analysis, row._replace(width=width, height=height))
+        self.report.added += 1
 
 
-def prepare(shelf: Shelf) -> None:
-    """Forget what is damaged or comes from another pipeline, so that it is computed again."""
-    with shelf.session(write=True) as session:
-        records.forget_damaged(session)
-        if session.header.pipeline != PIPELINE:
-            records.forget_all(session)
-            derived.discard_all(shelf)
-            session.ask("UPDATE collections SET pipeline = $to WHERE id = $me", to=PIPELINE)
-
-
-def tidy(shelf: Shelf) -> None:
-    """Free the space of what no image uses any more."""
-    with shelf.session(write=True) as session:
-        unused = records.forget_unused(session)
-    with shelf.session() as session:
-        records.sweep(session)
-    for digest in unused:
-        derived.discard(shelf, THUMBNAILS, digest)
+def _under(file: Known, places: set[Origin]) -> bool:
+    path = PurePosixPath(file.file)
+    return bool(places) and any((file.source, str(it)) in places for it in [path, *path.parents])

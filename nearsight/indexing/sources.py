@@ -3,9 +3,11 @@
 import os
 import posixpath
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+
+import pyarrow.compute as pc
 
 from engine.errors import NearsightError
 from index_store import images
@@ -77,7 +79,7 @@ def list_named(shelf: Shelf, named: Sequence[Path], prefixed: bool, within: Root
         )
         found = _scan(source, shelf, within)
         if location not in sources:
-            if moved := _moved_from(shelf, vanished, found):
+            if vanished and (moved := _moved_from(shelf, vanished, found)):
                 vanished.remove(sources.pop(Path(moved.location)))
                 source = source._replace(source=moved.source, prefix=moved.prefix)
             elif prefixed and not source.is_file:
@@ -89,7 +91,8 @@ def list_named(shelf: Shelf, named: Sequence[Path], prefixed: bool, within: Root
     if sorted(sources.values()) != before:
         holders = {source: sources[_outermost(at, sources)] for at, source in sources.items()}
         with shelf.session(write=True) as session:
-            _take_over(session, {it.source: (it, by) for it, by in holders.items() if it != by})
+            if transfers := {it.source: (it, by) for it, by in holders.items() if it != by}:
+                _take_over(session, transfers)
             images.set_sources(session, list(set(holders.values())))
     return listings
 
@@ -115,7 +118,7 @@ def _take_over(session: Session, transfers: dict[int, tuple[Source, Source]]) ->
         return outer.source, (inner.root / file).relative_to(outer.root).as_posix()
 
     rows = {}
-    for row in images.of_sources(session, transfers) if transfers else []:
+    for row in images.of_sources(session, transfers):
         source, file = placed(row.source, row.file)
         path = transfers[row.source][1].prefix + file
         rows[row.path] = row._replace(
@@ -125,7 +128,8 @@ def _take_over(session: Session, transfers: dict[int, tuple[Source, Source]]) ->
     rows |= {old: row._replace(path=old) for old, row in rows.items() if row.path in taken}
     images.vacate(session, {old: row.path for old, row in rows.items()})
     images.put(session, list(rows.values()))
-    images.set_excluded(session, [placed(*origin) for origin in images.excluded(session)])
+    excluded = [(placed(*it.origin), it) for it in images.excluded(session)]
+    images.set_excluded(session, [it._replace(source=to, file=at) for (to, at), it in excluded])
 
 
 def _scan(source: Source, shelf: Shelf, within: Roots) -> Scan:
@@ -138,10 +142,9 @@ def _scan(source: Source, shelf: Shelf, within: Roots) -> Scan:
         return found
     if shelf.home.is_relative_to(location):
         own = shelf.home.relative_to(location).joinpath("collections").as_posix() + "/"
-        files = [file for file in found.files if not file.path.startswith(own)]
-        found = Scan(files, found.skipped, found.unreachable)
+        found = replace(found, files=found.files.filter(~pc.starts_with(pc.field("file"), own)))
     # An unplugged drive often leaves its mount point behind, as an empty folder.
-    if not found.files:
+    if not len(found.files):
         with shelf.session() as session:
             if images.of_sources(session, [source.source]):
                 raise NearsightError(
@@ -153,7 +156,7 @@ def _scan(source: Source, shelf: Shelf, within: Roots) -> Scan:
 
 def _moved_from(shelf: Shelf, vanished: Sequence[Source], found: Scan) -> Source | None:
     """The vanished source most of whose files `found` has, by name and size."""
-    here = {(file.path, file.size) for file in found.files}
+    here = set(zip(found.files["file"].to_pylist(), found.files["size"].to_pylist(), strict=True))
     paths = {path for path, _ in here}
     for source in vanished:
         if not source.is_file or Path(source.location).name in paths:
@@ -166,6 +169,7 @@ def _moved_from(shelf: Shelf, vanished: Sequence[Source], found: Scan) -> Source
 
 def _has_vanished(location: Path) -> bool:
     try:
-        return not location.is_file() and all(names.is_junk(it.name) for it in location.iterdir())
+        with os.scandir(location) as entries:  # Unlike `iterdir`, it reads no more than is asked.
+            return all(names.is_junk(it.name) for it in entries)
     except OSError:
-        return True
+        return not os.path.isfile(location)  # noqa: PTH113

@@ -70,18 +70,12 @@ def listing(shelf: Shelf, deliveries: Sequence[Delivery]) -> Listing:
     return Listing(images.uploads(shelf), scan_files(shelf.uploads, files), whole=False)
 
 
-def indexed(shelf: Shelf) -> dict[str, str]:
-    """The path in the collection of each uploaded file that is an image."""
-    with shelf.session() as session:
-        return {row.file: row.path for row in images.of_sources(session, [images.UPLOADS])}
-
-
 def labels_files(
     delivery: Delivery, paths: dict[str, str]
 ) -> Iterator[tuple[str, str, dict[str, str]]]:
     """Each labels file's name and place, and the images that came with it by the names they had.
 
-    Those in its own folder alone count, if there are any. `paths` is what `indexed` gives.
+    Those in its own folder alone count, if there are any. `paths` holds the images by file.
     """
     came = {name: paths[file] for name, file in delivery.saved if file in paths}
     for name, file in delivery.saved:

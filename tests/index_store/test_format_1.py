@@ -39,3 +39,14 @@ def test_it_is_searchable_once_indexed(photos, tmp_path):
         assert (first.path, second.path) == (path, path.replace("0", "1"))
         assert first.distance == pytest.approx(0, abs=1e-3)
     assert (photos.categories()["wolves"], len(photos.runs())) == (2, 1)
+
+
+@pytest.mark.parametrize("removing_first", [False, True])
+def test_its_removed_image_is_followed_from_the_first_rescan_on(photos, tmp_path, removing_first):
+    if removing_first:
+        photos.remove_images(["cats/1.png"])
+    photos.index(tmp_path / "photos")
+    (tmp_path / "photos/cats/2.png").rename(tmp_path / "photos/renamed.png")
+    assert photos.index().added == 0
+    photos.restore_images()
+    assert photos.index().added == 1 + removing_first

@@ -2,12 +2,14 @@
 
 import io
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 from PIL import Image
 
+import nearsight as ns
 from nearsight import workers
 from nearsight.intake import memory
 from nearsight.intake.pictures import read_picture
@@ -39,3 +41,30 @@ def test_only_a_baseline_jpeg_is_decoded_at_reduced_size():
         return memory.bytes_to_decode(Image.open(file))
 
     assert cost("PNG") == cost("JPEG", progressive=True) == 3 * cost("JPEG") == 60_000_000
+
+
+def test_python_holds_no_object_for_each_file(tmp_path, monkeypatch):
+    for constant in ("indexing.rescan._GROUP_FILES", "intake.folders._PACKED_FILES"):
+        monkeypatch.setattr(f"nearsight.{constant}", 256)
+    content = png(0, size=(8, 8))
+
+    def peak(work, *arguments):
+        tracemalloc.start()
+        try:
+            work(*arguments)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    def peaks(count):
+        photos = ns.Collection.create(str(count))
+        photos.upload((f"{number}.png", content) for number in range(count))
+        first = ns.Collection.create(f"first {count}")
+        return [
+            peak(first.index, photos._shelf.uploads),
+            peak(first.index),
+            peak(photos.upload, [("0.png", content)]),
+        ]
+
+    for few, many in zip(peaks(1000), peaks(5000), strict=True):
+        assert many - few < 100 * 4000

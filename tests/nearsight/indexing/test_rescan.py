@@ -89,6 +89,79 @@ def test_removed_images_stay_removed_until_restored(photos, folder):
     assert photos.index() == IndexReport(added=1, unchanged=2)
 
 
+def test_a_removed_image_stays_removed_when_renamed_or_edited(photos, folder):
+    photos.remove_images(["cats/0.png"])
+    (folder / "cats/0.png").rename(folder / "dogs/renamed.png")
+    assert photos.index() == IndexReport(unchanged=2)
+    (folder / "dogs/renamed.png").write_bytes(png(8))
+    assert photos.index() == IndexReport(unchanged=2)
+    (folder / "dogs/renamed.png").rename(folder / "again.png")
+    (folder / "cats/0.png").write_bytes(png(9))
+    assert photos.index() == IndexReport(added=1, unchanged=2)
+    assert found(photos) == ALL
+
+
+@pytest.mark.parametrize("removed_copy", ["stays", "moves", "goes", "went"])
+def test_removing_a_duplicate_never_costs_the_copy_that_was_kept(photos, folder, removed_copy):
+    copy = shutil.copy(folder / "cats/0.png", folder / "dogs/copy.png")
+    photos.index()
+    photos.remove_images(["dogs/copy.png"])
+    if removed_copy == "moves":
+        copy.rename(folder / "a.png")
+    elif removed_copy != "stays":
+        copy.unlink()
+    away = (folder / "cats/0.png").rename(folder.parent / "away.png")
+    if removed_copy == "went":
+        photos.index()
+    away.rename(folder / "cats/kept.png")
+    photos.index()
+    assert set(found(photos)) == {"cats/kept.png", "cats/1.png", "dogs/0.png"}
+
+
+def test_labels_and_removals_follow_files_that_are_renumbered(folder, decoded):
+    files = write_photos(folder / "row", {"": 4})
+    photos = ns.Collection.create("row")
+    photos.index(folder / "row")
+    photos.set_category(["0.png"], "first")
+    photos.set_category(["3.png"], "deleted")
+    photos.remove_images(["1.png"])
+    decoded.clear()
+    for number in (2, 1, 0):
+        files[number].replace(files[number + 1])
+    assert photos.index() == IndexReport(moved=2, removed=1)
+    assert (found(photos), decoded) == ({"1.png": "first", "3.png": None}, [])
+    assert [it.content() for it in photos.images()] == [png(0), png(2)]
+    assert photos.index() == IndexReport(unchanged=2)
+
+
+def test_an_edited_file_and_its_backup_both_have_its_label(photos, folder):
+    photos.set_category(["cats/0.png"], "lions")
+    (folder / "cats/0.png").rename(folder / "backup.png")
+    (folder / "cats/0.png").write_bytes(png(9))
+    assert photos.index() == IndexReport(added=1, unchanged=2, moved=1)
+    assert found(photos) == ALL | {"cats/0.png": "lions", "backup.png": "lions"}
+
+
+def test_a_copy_in_another_source_is_not_computed(photos, decoded):
+    assert photos.upload([("copy.png", png(1))]) == IndexReport(added=1)
+    assert decoded == []
+
+
+@pytest.mark.parametrize("row", ["0.png", "dogs/0.png"])
+def test_a_sources_labels_go_to_it_though_another_has_the_same_names(folder, row):
+    photos = ns.Collection.create("photos")
+    photos.index(folder / "cats", labels=b"path,category\n0.png,lions")
+    photos.index(folder / "dogs", labels=f"path,category\n{row},wolves".encode())
+    assert found(photos) == {"0.png": "lions", "1.png": None, "dogs/0.png": "wolves"}
+
+
+def test_paths_stay_unique_across_groups_and_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr("nearsight.indexing.rescan._GROUP_FILES", 2)
+    files = [write_photos(tmp_path / f"{n}/x", {"": 1}, (24, 16))[0] for n in range(12)]
+    photos = ns.Collection.create("photos")
+    assert photos.index(*files).added == len(set(found(photos))) == 12
+
+
 @pytest.mark.parametrize("mount_point_stays", [False, True])
 def test_a_missing_source_keeps_its_images(photos, folder, tmp_path, mount_point_stays):
     folder.rename(tmp_path / "away")

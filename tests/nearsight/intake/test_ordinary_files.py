@@ -13,10 +13,9 @@ def files(datasets, name):
     folder = datasets / "ordinary" / name
     result = scan(folder)
     assert not result.skipped
-    assert {found.path for found in result.files} == {p.name for p in folder.iterdir()} - {
-        "LICENSE"
-    }
-    return {found.path: folder / found.path for found in result.files}
+    found = result.files["file"].to_pylist()
+    assert set(found) == {path.name for path in folder.iterdir()} - {"LICENSE"}
+    return {name: folder / name for name in found}
 
 
 @pytest.mark.parametrize(
