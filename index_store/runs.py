@@ -42,8 +42,10 @@ def begin(session: Session, run: str, plan: str) -> None:
 
 def add(session: Session, run: str, rows: Sequence[RankingRow]) -> None:
     """Store rankings. Two processes may work on one run, so those already there are left."""
-    sql = "SELECT setting, query FROM rankings WHERE collection = $me AND run = $run"
-    done = set(session.ask(sql, run=run).fetchall())
+    sql = """SELECT setting, query FROM rankings WHERE collection = $me AND run = $run
+             AND setting IN $settings AND query IN $queries"""
+    settings, queries = list({row.setting for row in rows}), [row.query for row in rows]
+    done = set(session.ask(sql, run=run, settings=settings, queries=queries).fetchall())
     new = [{"run": run, **row._asdict()} for row in rows if (row.setting, row.query) not in done]
     session.insert("rankings", new)
 
