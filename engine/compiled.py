@@ -11,6 +11,8 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_SHARED = ("lanes.py", "points.py", "squares.py")
+
 
 @cache
 def _fingerprint(module: str) -> str:
@@ -20,10 +22,10 @@ def _fingerprint(module: str) -> str:
     """
     engine = Path(__file__).parent
     room = module.split(".")[1]
-    rooms = [room, "tolerance"] if room == "measures" else [room]
+    rooms = [room, "tolerance"] if room in ("measures", "retrieval") else [room]
     files = sorted(file for name in rooms for file in (engine / name).glob("*.py"))
-    sources = (file.read_bytes() for file in [engine / "points.py", *files])
-    return f"{zlib.crc32(b''.join(text for text in sources if b'@kernel' in text)):08x}"
+    sources = (file.read_bytes() for file in [*map(engine.joinpath, _SHARED), *files])
+    return f"{zlib.crc32(b''.join(text for text in sources if b'kernel' in text)):08x}"
 
 
 def _compile(function: Function, **options: object) -> Function:

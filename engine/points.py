@@ -103,32 +103,3 @@ def merge_equal(rows: Floats, weights: Floats, starts: Indices) -> tuple[Stack, 
             places[row] = size - 1 - first
         merged_starts[index + 1] = size
     return Stack(merged[:size], mass[:size], count[:size], merged_starts), places
-
-
-# `squared_distances` does this many points at a time, a whole number of vector registers.
-LANES = 32
-
-
-@kernel
-def transposed(rows: Floats) -> Floats:
-    """One row per probe, zero-padded to whole groups of four probes and of `LANES` points."""
-    n, width = rows.shape
-    columns = np.zeros(((width + 3) // 4 * 4, (n + LANES - 1) // LANES * LANES))
-    for i in range(n):
-        for k in range(width):
-            columns[k, i] = rows[i, k]
-    return columns
-
-
-@kernel_step
-def squared_distances(x: Floats, i: int, y: Floats, start: int, stop: int, out: Floats) -> None:
-    """Fill `out[start:stop]` for point i of `x` against points of `y`; both are `transposed`."""
-    sums = out[start:stop]
-    for j in range(len(sums)):
-        sums[j] = 0.0
-    for k in range(0, len(y), 4):
-        a, b, c, d = x[k, i], x[k + 1, i], x[k + 2, i], x[k + 3, i]
-        p, q = y[k, start:stop], y[k + 1, start:stop]
-        r, s = y[k + 2, start:stop], y[k + 3, start:stop]
-        for j in range(len(sums)):
-            sums[j] += ((p[j] - a) ** 2 + (q[j] - b) ** 2) + ((r[j] - c) ** 2 + (s[j] - d) ** 2)

@@ -4,7 +4,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.compiled import kernel
-from engine.points import Points, Stack, member, precedes, squared_distances, transposed
+from engine.lanes import LANES, store
+from engine.points import Points, Stack, member, precedes
+from engine.squares import ROWS, in_lanes, squares_of
 
 # Regions in one signature, for the measures that hold every pair's distance: 130 MB a copy.
 MOST_REGIONS = 4096
@@ -20,11 +22,14 @@ def ordered_pair(query: Points, stack: Stack, index: int) -> tuple[Points, Point
 @kernel
 def ground_squares(x: Points, y: Points) -> Floats:
     """Squared distances, (n, at least m). The columns past m are padding."""
-    of_x, of_y = transposed(x.rows), transposed(y.rows)
-    squares = np.empty((len(x.rows), of_y.shape[1]))
-    for i in range(len(squares)):
-        squared_distances(of_x, i, of_y, 0, of_y.shape[1], squares[i])
-    return squares
+    n, groups = len(x.rows), in_lanes(y.rows, 0.0)
+    squares = np.empty((n + ROWS, len(groups) * LANES))
+    for group in range(len(groups)):
+        for i in range(0, n, ROWS):
+            block = squares_of(x.rows, i, groups[group])
+            for row in range(ROWS):
+                store(squares[i + row], group * LANES, block[row])
+    return squares[:n]
 
 
 @kernel

@@ -43,6 +43,12 @@ def start_mean(graph: Bits, exact: bool) -> Mean:
     return Mean(walk, exact, np.empty((_MOST_ROUNDS + 1, 2)))
 
 
+@kernel
+def start_sum(graph: Bits, budget: int) -> Mean:
+    """A mean that stops at `budget` and is never estimated. Its totals are in `sums[0]`."""
+    return Mean(start_walk(graph, budget), True, np.empty((1, 2)))
+
+
 @kernel_step
 def _round(mean: Mean) -> int:
     return int(mean.walk.state[0]["quota"]) // _QUOTA

@@ -6,7 +6,6 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from engine.arrays import Bits
 from engine.compiled import kernel_step
 
 ONE = np.uint64(1)
@@ -29,12 +28,3 @@ def lowest(word: np.uint64) -> int:
 def bit(vertex: int) -> np.uint64:
     """The vertex's bit within its word, which is word `vertex >> 6`."""
     return ONE << np.uint64(vertex & 63)
-
-
-@kernel_step
-def shared(a: Bits, b: Bits) -> int:
-    """The size of the intersection."""
-    size = 0
-    for w in range(len(a)):
-        size += popcount(a[w] & b[w])
-    return size

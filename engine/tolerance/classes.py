@@ -18,7 +18,7 @@ VIEW_BUDGET = 2_000_000_000  # For explanations, which someone is waiting to see
 
 
 @kernel
-def _write_classes(
+def write_classes(
     graph: Bits, copies: Indices, budget: int, members: Indices, ends: Indices
 ) -> tuple[int, int]:
     """Count the classes and their vertices, and write as many as fit. -1 past a limit."""
@@ -45,11 +45,11 @@ def list_classes(
     `copies` says how many objects each vertex stands for, which counts towards the limit.
     """
     nothing = np.empty(0, np.int64)
-    count, total = _write_classes(graph, copies, budget, nothing, nothing)
+    count, total = write_classes(graph, copies, budget, nothing, nothing)
     if count < 0:
         raise NearsightError(TOO_MANY_CLASSES)
     members, ends = np.empty(total, np.int64), np.empty(count, np.int64)
-    _write_classes(graph, copies, budget, members, ends)
+    write_classes(graph, copies, budget, members, ends)
     return members, ends
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from engine.arrays import Array, Bits, Floats, Indices
 from engine.compiled import kernel, kernel_step
-from engine.tolerance.bits import ONE, bit, lowest, popcount, shared
+from engine.tolerance.bits import ONE, bit, lowest, popcount
 
 # Work is counted in words of bitsets read, plus this for each vertex looked at. It is a count
 # and not a time, so whether a pair is exact does not depend on the machine.
@@ -41,15 +41,38 @@ class Walk(NamedTuple):
 
 
 @kernel_step
-def _settle(
-    graph: Bits, first: int, candidates: Bits, done: Bits, members: Indices, size: int
-) -> tuple[int, int, int]:
+def _sets(walk: Walk, level: int) -> tuple[Bits, Bits, Bits]:
+    at = np.uint64(level)
+    return walk.sets[at, 0], walk.sets[at, 1], walk.sets[at, 2]
+
+
+@kernel_step
+def _count(vertices: Bits, words: int) -> int:
+    count = 0
+    for w in range(words):
+        count += popcount(vertices[w])
+    return count
+
+
+@kernel_step
+def _reach(graph: Bits, vertex: int, first: int, candidates: Bits, words: int) -> int:
+    """How many of the candidates a vertex tolerates."""
+    count = 0
+    for w in range(words):
+        count += popcount(candidates[w] & graph[np.uint64(vertex), np.uint64(first + w)])
+    return count
+
+
+@kernel_step
+def _settle(walk: Walk, size: int, words: int) -> tuple[int, int, int]:
     """Add the candidates that tolerate all the others, and choose a pivot among the rest.
 
-    The sets start at word `first`. Returns the pivot (or why there is none), the new size of the
-    pre-class and the number of vertices looked at.
+    Returns the pivot (or why there is none), the new size of the pre-class and the number of
+    vertices looked at.
     """
-    words, left, seen = len(candidates), shared(candidates, candidates), 1
+    graph, members, state = walk.graph, walk.members, walk.state[0]
+    first, (candidates, done, branches) = state["first"], _sets(walk, state["level"])
+    left, seen = _count(candidates, words), 1
     done_pivot, done_reach, pivot, reach, before = 0, -1, 0, -1, size
     for w in range(words):
         word = done[w]
@@ -57,7 +80,7 @@ def _settle(
             vertex = (first + w) * 64 + lowest(word)
             word &= word - ONE
             seen += 1
-            count = shared(candidates, graph[vertex, first:])
+            count = _reach(graph, vertex, first, candidates, words)
             if count == left:
                 return _DEAD_END, size, seen
             if count > done_reach:
@@ -67,21 +90,22 @@ def _settle(
         while word:
             vertex = (first + w) * 64 + lowest(word)
             word &= word - ONE
-            count = shared(candidates, graph[vertex, first:])
-            if count == left - 1:
-                members[size] = vertex
-                size += 1
-            elif count > reach:
+            count = _reach(graph, vertex, first, candidates, words)
+            members[np.uint64(size)] = vertex
+            size += count == left - 1
+            if reach < count < left - 1:
                 pivot, reach = vertex, count
     if size - before == left:
         return _MAXIMAL, size, seen + left
     for place in range(before, size):
-        neighbours = graph[members[place], first:]
         for w in range(words):
-            candidates[w] &= neighbours[w]
-            done[w] &= neighbours[w]
+            neighbours = graph[np.uint64(members[place]), np.uint64(first + w)]
+            candidates[w] &= neighbours
+            done[w] &= neighbours
     if done_reach >= reach and done[(done_pivot >> 6) - first] & bit(done_pivot):
         pivot = done_pivot
+    for w in range(words):
+        branches[w] = candidates[w] & ~graph[np.uint64(pivot), np.uint64(first + w)]
     return pivot, size, seen + left
 
 
@@ -103,9 +127,9 @@ def _begin(graph: Bits, root: int, sets: Bits) -> tuple[int, int]:
 
 
 @kernel_step
-def _take_branch(branches: Bits, candidates: Bits, done: Bits) -> int:
+def _take_branch(branches: Bits, candidates: Bits, done: Bits, words: int) -> int:
     """Move the lowest branch from the candidates to those done, and return it, or -1."""
-    for w in range(len(branches)):
+    for w in range(words):
         if branches[w]:
             position = lowest(branches[w])
             branches[w] ^= bit(position)
@@ -170,22 +194,23 @@ def over_budget(walk: Walk) -> bool:
 @kernel_step
 def _next_node(walk: Walk) -> int:
     """Go to the next node of the search tree. Returns the size of its pre-class, 0 at the end."""
-    graph, sets, state = walk.graph, walk.sets, walk.state[0]
+    graph, state = walk.graph, walk.state[0]
     first, words = state["first"], state["words"]
     for level in range(state["level"], -1, -1):
-        candidates, done = sets[level, 0, :words], sets[level, 1, :words]
-        branch = _take_branch(sets[level, 2, :words], candidates, done)
+        candidates, done, branches = _sets(walk, level)
+        branch = _take_branch(branches, candidates, done, words)
         if branch >= 0:
-            vertex = first * 64 + branch
+            vertex, size = first * 64 + branch, walk.sizes[np.uint64(level)]
+            next_candidates, next_done, _ = _sets(walk, level + 1)
             for w in range(words):
-                sets[level + 1, 0, w] = candidates[w] & graph[vertex, first + w]
-                sets[level + 1, 1, w] = done[w] & graph[vertex, first + w]
-            state["level"], walk.members[walk.sizes[level]] = level + 1, vertex
-            return int(walk.sizes[level]) + 1
+                neighbours = graph[np.uint64(vertex), np.uint64(first + w)]
+                next_candidates[w], next_done[w] = candidates[w] & neighbours, done[w] & neighbours
+            state["level"], walk.members[np.uint64(size)] = level + 1, vertex
+            return int(size) + 1
     root = state["root"]
     if root == len(graph):
         return 0
-    state["first"], state["words"] = _begin(graph, root, sets)
+    state["first"], state["words"] = _begin(graph, root, walk.sets)
     state["root"], state["level"], walk.members[0] = root + 1, 0, root
     return 1
 
@@ -193,21 +218,18 @@ def _next_node(walk: Walk) -> int:
 @kernel_step
 def next_class(walk: Walk) -> bool:
     """Go on to the next class, if there is one and the budget allows."""
-    graph, sets, state = walk.graph, walk.sets, walk.state[0]
+    state = walk.state[0]
     while not over_budget(walk):
         size = _next_node(walk)
         if size == 0:
             break
-        level, first, words = state["level"], state["first"], state["words"]
-        candidates, done = sets[level, 0, :words], sets[level, 1, :words]
+        level, words = state["level"], state["words"]
         pivot, seen = _DEAD_END, 2
-        if not state["quota"] or _is_kept(walk, level, shared(candidates, candidates)):
-            pivot, size, seen = _settle(graph, first, candidates, done, walk.members, size)
+        if not state["quota"] or _is_kept(walk, level, _count(_sets(walk, level)[0], words)):
+            pivot, size, seen = _settle(walk, size, words)
         state["work"] += seen * (words + _VISIT)
         if pivot >= 0:
-            walk.sizes[level] = size
-            for w in range(words):
-                sets[level, 2, w] = candidates[w] & ~graph[pivot, first + w]
+            walk.sizes[np.uint64(level)] = size
         else:
             state["level"], state["size"] = level - 1, size
         if pivot == _MAXIMAL:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bits, Floats
-from engine.compiled import kernel
-from engine.points import LANES, Points, compare_rows, squared_distances, transposed
+from engine.compiled import kernel, kernel_step
+from engine.lanes import LANES, at_most, repeat
+from engine.points import Points, compare_rows
+from engine.squares import ROWS, in_lanes, squares_of
 from engine.tolerance.bits import ONE, bit, lowest
 
 # ε is widened by this share, so that rounding cannot lose a pair that lies on the boundary.
@@ -45,6 +47,18 @@ def union(x: Points, y: Points) -> Union:
     return Union(rows[:size], mass[:size], in_x[:size], in_y[:size])
 
 
+@kernel_step
+def _mirror(graph: Bits) -> None:
+    """Copy the links above the diagonal to below it, and clear the diagonal."""
+    for i in range(len(graph) - 1, -1, -1):
+        graph[i, i >> 6] &= ~(bit(i) | (bit(i) - ONE))
+        for w in range(i >> 6, graph.shape[1]):
+            word = graph[i, w]
+            while word:
+                graph[w * 64 + lowest(word), i >> 6] |= bit(i)
+                word &= word - ONE
+
+
 @kernel
 def tolerance_graph(rows: Floats, epsilon: float) -> Bits:
     """Link the distinct, sorted `rows` that lie within `epsilon`, boundary included.
@@ -53,30 +67,20 @@ def tolerance_graph(rows: Floats, epsilon: float) -> Bits:
     intersect 64 candidates at a time.
     """
     n, reach = len(rows), epsilon * (1 + SLACK)
-    graph = np.zeros((n, (n + 63) // 64), np.uint64)
+    graph = np.zeros((n + ROWS, (n + 63) // 64), np.uint64)
     if epsilon == 0:
-        return graph
-    columns = transposed(rows)
-    squares = np.empty(columns.shape[1])
-    stop = 0
-    for i in range(n):
+        return graph[:n]
+    groups, limit, stop = in_lanes(rows, np.nan), repeat(reach * reach), 0
+    for i in range(0, n, ROWS):
         # The rows are sorted, so only those up to `stop` are near in the first probe.
-        while stop < n and rows[stop, 0] - rows[i, 0] <= reach:
+        while stop < n and rows[stop, 0] - rows[min(i + ROWS, n) - 1, 0] <= reach:
             stop += 1
-        start = (i + 1) // LANES * LANES
-        squared_distances(columns, i, columns, start, (stop + LANES - 1) // LANES * LANES, squares)
-        for block in range(start, stop, LANES):
-            near = np.uint64(0)
-            lanes = squares[block : block + LANES]
-            for lane in range(len(lanes)):
-                near |= np.uint64(lanes[lane] <= reach * reach) << np.uint64(lane)
-            while near:
-                j = block + lowest(near)
-                near &= near - ONE
-                if i < j < stop:
-                    graph[i, j >> 6] |= bit(j)
-                    graph[j, i >> 6] |= bit(i)
-    return graph
+        for group in range(i // LANES, (stop + LANES - 1) // LANES):
+            block, j = squares_of(rows, i, groups[group]), group * LANES
+            for row in range(ROWS):
+                graph[i + row, j >> 6] |= at_most(block[row], limit) << np.uint64(j & 63)
+    _mirror(graph[:n])
+    return graph[:n]
 
 
 @kernel
