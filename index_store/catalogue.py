@@ -5,6 +5,7 @@ command line work while the dashboard is up.
 """
 
 import os
+import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -72,6 +73,29 @@ def _check_format(db: Database, home: Path) -> None:
         )
 
 
+def _stamp_file(home: Path) -> Path:
+    return home / "catalogue.stamp"
+
+
+def stamp(home: Path) -> tuple[bytes, int] | None:
+    """A value that stays the same only while nothing is written. It takes no lock.
+
+    Each writer removes the file before it starts, and `renew_stamp` leaves a new one.
+    """
+    with suppress(OSError):
+        if mark := _stamp_file(home).read_bytes():
+            return mark, (home / "catalogue.duckdb").stat().st_mtime_ns
+    return None
+
+
+def renew_stamp(home: Path) -> tuple[bytes, int] | None:
+    """Within a transaction that only reads: the stamp of what it sees, if there is room for one."""
+    if stamp(home) is None:
+        with suppress(OSError):
+            _stamp_file(home).write_bytes(uuid.uuid4().bytes)
+    return stamp(home)
+
+
 @contextmanager
 def transaction(home: Path, write: bool = False) -> Iterator[Database]:
     """The catalogue, to this thread alone. What is written is committed whole or not at all."""
@@ -88,6 +112,7 @@ def transaction(home: Path, write: bool = False) -> Iterator[Database]:
                 if not write:
                     yield db
                     return
+            _stamp_file(home).unlink(missing_ok=True)
             yield held.enter_context(_attached(file, write=True))
     except Timeout as error:
         raise StoreError(f"Another program has held the store in {home} for too long.") from error

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
-from index_store.catalogue import Database, transaction
+from index_store.catalogue import Database, renew_stamp, stamp, transaction
 from index_store.errors import StoreError
 
 _TABLES = ("sources", "images", "labels", "excluded", "skipped", "records", "runs", "rankings")
@@ -24,6 +24,9 @@ class Header(NamedTuple):
     pipeline: int
     defaults: str
     revision: int
+
+
+_known: dict[Path, tuple[object, list[Header]]] = {}  # By home, with the stamp they were read at.
 
 
 @dataclass(frozen=True)
@@ -82,15 +85,16 @@ class Shelf:
     @contextmanager
     def session(self, write: bool = False) -> Iterator[Session]:
         with transaction(self.home, write) as db:
-            for header in headers(db):
-                if header.id == self.id:
-                    yield Session(db, header, self.folder)
-                    return
-            raise StoreError("The collection has been removed.")
+            yield Session(db, self._among(headers(db)), self.folder)
 
     def header(self) -> Header:
-        with self.session() as session:
-            return session.header
+        return self._among(_current_headers(self.home))
+
+    def _among(self, found: list[Header]) -> Header:
+        for header in found:
+            if header.id == self.id:
+                return header
+        raise StoreError("The collection has been removed.")
 
     @contextmanager
     def sole_writer(self) -> Iterator[None]:
@@ -133,6 +137,15 @@ def headers(db: Database) -> list[Header]:
     return [Header(*row) for row in db.execute("FROM collections ORDER BY name").fetchall()]
 
 
+def _current_headers(home: Path) -> list[Header]:
+    """Opening the catalogue takes as long as a search, so it is done only after a write."""
+    seen, found = _known.get(home, (None, []))
+    if seen is None or seen != stamp(home):
+        with transaction(home) as db:
+            _, found = _known[home] = renew_stamp(home), headers(db)
+    return found
+
+
 def listing(home: Path) -> list[tuple[Header, int]]:
     """Every collection, with its number of images."""
     with transaction(home) as db:
@@ -141,8 +154,7 @@ def listing(home: Path) -> list[tuple[Header, int]]:
 
 
 def find(home: Path, name: str) -> Shelf | None:
-    with transaction(home) as db:
-        return Shelf(home, found) if (found := _named(db, name)) else None
+    return next((Shelf(home, it.id) for it in _current_headers(home) if it.name == name), None)
 
 
 def create(home: Path, name: str, pipeline: int, note: str = "", exist_ok: bool = False) -> Shelf:

@@ -1,15 +1,17 @@
-"""Arrays computed from images, in immutable files that are memory-mapped to be read.
+"""Arrays computed from images, in immutable NumPy files of which any rows can be read.
 
 A record is some rows of a batch file, found by its recipe and the digest of the image's content.
 A batch becomes visible when the transaction that wrote it commits.
 """
 
+import io
 import os
 import uuid
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, NamedTuple
@@ -23,6 +25,7 @@ from index_store.errors import DamageError, StoreError
 
 Array = NDArray[Any]
 _DAMAGED = ".damaged"
+_HEADER_BYTES = 128  # NumPy pads the header of any array of up to three axes to this.
 
 
 class Record(NamedTuple):
@@ -32,8 +35,24 @@ class Record(NamedTuple):
     checksum: int
 
 
+@lru_cache(4096)
+def _seed(dtype: np.dtype[Any], shape: tuple[int, ...]) -> int:
+    return zlib.crc32(f"{dtype.str}{shape}".encode())
+
+
 def _checksum(rows: Array) -> int:
-    return zlib.crc32(rows.tobytes(), zlib.crc32(f"{rows.dtype.str}{rows.shape}".encode()))
+    return zlib.crc32(np.ascontiguousarray(rows).data, _seed(rows.dtype, rows.shape))
+
+
+@lru_cache(16_384)
+def _layout(header: bytes) -> tuple[int, np.dtype[Any], tuple[int, ...]]:
+    """Where a file's rows start, their type and each one's shape. Parsing outlasts many reads."""
+    content = io.BytesIO(header)
+    np.lib.format.read_magic(content)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(content)
+    if dtype.kind not in "fiu":
+        raise ValueError("not numbers")
+    return content.tell(), dtype, shape[1:]
 
 
 def _folder(collection_folder: Path) -> Path:
@@ -101,28 +120,31 @@ def write(session: Session, recipe: str, arrays: Mapping[str, Array]) -> None:
 
 
 def read(collection_folder: Path, records: Iterable[Record]) -> list[Array]:
-    """Copies of the records' arrays, each checked. No file stays open."""
+    """The records' arrays, each checked. No file stays open."""
     wanted: dict[str, list[tuple[int, Record]]] = defaultdict(list)
     for place, record in enumerate(records):
         wanted[record.batch].append((place, record))
     arrays: dict[int, Array] = {}
+    folder = _folder(collection_folder)
     for batch, members in wanted.items():
-        file = _folder(collection_folder) / f"{batch}.npy"
+        name = f"{folder}{os.sep}{batch}.npy"
         try:
-            whole = np.asarray(np.lib.format.open_memmap(file, mode="r"))
-            for place, record in members:
-                arrays[place] = whole[record.start : record.stop].copy()
-                if _checksum(arrays[place]) != record.checksum:
-                    raise ValueError("wrong checksum")
+            with io.FileIO(name) as opened:
+                offset, dtype, shape = _layout(opened.read(_HEADER_BYTES))
+                for place, (_, start, stop, checksum) in members:
+                    arrays[place] = rows = np.empty((stop - start, *shape), dtype)
+                    opened.seek(offset + start * rows.strides[0])
+                    if opened.readinto(rows.data) != rows.nbytes or _checksum(rows) != checksum:
+                        raise ValueError("wrong checksum")
         except (FileNotFoundError, ValueError, EOFError, SyntaxError, TokenError) as error:
             with suppress(OSError):
-                file.with_suffix(_DAMAGED).touch()
+                Path(name).with_suffix(_DAMAGED).touch()
             raise DamageError(
-                f"The signature file {file} is damaged or missing; "
+                f"The signature file {name} is damaged or missing; "
                 "index the collection again to rebuild it."
             ) from error
         except OSError as error:
-            raise StoreError(f"The file {file} cannot be read ({error.strerror}).") from error
+            raise StoreError(f"The file {name} cannot be read ({error.strerror}).") from error
     return [arrays[place] for place in range(len(arrays))]
 
 
@@ -166,5 +188,5 @@ def sweep(session: Session) -> None:
     keep = {batch for (batch,) in used}
     for file in _folder(session.folder).glob("*"):
         if file.stem not in keep:
-            with suppress(OSError):  # Windows refuses while a search has it mapped.
+            with suppress(OSError):  # Windows refuses while a search has it open.
                 file.unlink()

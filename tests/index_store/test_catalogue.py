@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import duckdb
 import numpy as np
 import pytest
@@ -79,3 +83,19 @@ def test_a_second_writer_is_told_and_readers_go_on(home):
         with pytest.raises(StoreError, match='"photos" is being indexed'):
             shelf.delete()
         assert names(home) == ["photos"]
+
+
+def test_headers_are_read_again_only_after_a_write(home, monkeypatch):
+    shelf, opened = collections.create(home, "photos", 1), []
+    monkeypatch.setattr(
+        collections, "transaction", lambda *how: opened.append(how) or transaction(*how)
+    )
+    assert [shelf.header().name for _ in range(3)] == ["photos"] * 3
+    assert len(opened) == 1
+    change = "collections.find(Path(sys.argv[1]), 'photos').update(name='renamed')"
+    imports = "import sys; from pathlib import Path; from index_store import collections"
+    before = (home / "catalogue.duckdb").stat()
+    subprocess.run([sys.executable, "-c", f"{imports}; {change}", home], check=True)
+    os.utime(home / "catalogue.duckdb", ns=(before.st_atime_ns, before.st_mtime_ns))  # As on FAT.
+    assert shelf.header().name == "renamed"
+    assert collections.find(home, "photos") is None
