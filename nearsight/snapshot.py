@@ -18,7 +18,7 @@ from engine.arrays import Array, Indices
 from engine.errors import NearsightError
 from engine.pipeline import PIPELINE
 from index_store import derived, images, records
-from index_store.collections import Session, Shelf
+from index_store.collections import Header, Session, Shelf
 from nearsight.indexing.analysis import THUMBNAIL_SIDE, THUMBNAILS, digest_of, read_file
 from nearsight.intake.pictures import encode_jpeg, read_picture
 
@@ -70,6 +70,10 @@ class Snapshot:
     @classmethod
     def of(cls, shelf: Shelf, session: Session | None = None) -> "Snapshot":
         if session is None:
+            revision = shelf.header().revision
+            with _latest_lock:
+                if shelf in _latest and _latest[shelf].revision == revision:
+                    return _latest[shelf]
             with shelf.session() as opened:
                 return cls.of(shelf, opened)
         with _latest_lock:
@@ -145,14 +149,14 @@ class Snapshot:
     def stored(self, image: Image, recipe: str) -> Array | None:
         """What is stored for one image under a recipe's key."""
         with self.shelf.session() as session:
-            check_pipeline(session)
+            check_pipeline(session.header)
             found = records.stored(session, recipe, [image.digest]).values()
         return next(iter(records.read(self.shelf.folder, found)), None)
 
 
-def check_pipeline(session: Session) -> None:
-    if session.header.pipeline != PIPELINE:
-        name = session.header.name
+def check_pipeline(header: Header) -> None:
+    if header.pipeline != PIPELINE:
+        name = header.name
         raise NearsightError(
             f'"{name}" was indexed by another version of Nearsight; index it again to search it. '
             "Its categories and evaluations are kept."

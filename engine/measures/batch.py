@@ -10,7 +10,7 @@ from engine.errors import NearsightError
 from engine.measures.measure import Terms
 from engine.pipeline import reading
 from engine.points import Points, Stack, merge_equal
-from engine.retrieval.sketches import sketch_stack
+from engine.retrieval.sketches import centroids_of, sketches_of
 from engine.settings import Settings
 from engine.signature import Signature
 from engine.threads import THREADS, spread
@@ -26,7 +26,8 @@ class Batch:
     settings: Settings
     stack: Stack
     places: Indices
-    sketches: Floats
+    centroids: Floats
+    _sketches: dict[int, Floats]  # Those that were asked for. Copies of a batch share it.
 
     def __post_init__(self) -> None:
         method, largest = self.settings.method, int(np.diff(self.stack.starts).max())
@@ -60,7 +61,15 @@ class Batch:
 
     @property
     def probe_count(self) -> int:
-        return len(self.stack.rows[0]) - bool(self.settings.size_weight)
+        return len(self.centroids[0])
+
+    def sketches(self, chosen: Indices) -> Floats:
+        """Few searches need more than a few of them, so each is made when it is first asked for."""
+        known, wanted = self._sketches, chosen.tolist()
+        missing = [index for index in wanted if index not in known]
+        made = sketches_of(self.stack, np.array(missing, np.int64), self.centroids)
+        known.update(zip(missing, made, strict=True))
+        return np.array([known[index] for index in wanted]).reshape(-1, made.shape[1])
 
     def distances(self, query: Points, chosen: Indices, cutoff: float = np.inf) -> Floats:
         """(len(chosen), 2): each distance, and its standard error if it is an estimate."""
@@ -89,4 +98,4 @@ def _prepare(features: Floats, weights: Floats, starts: Indices, settings: Setti
     if settings.size_weight:  # Paper 1, §6: for tNM alone, a region's size is a feature too.
         features = np.column_stack([features, weights * settings.size_weight])
     stack, places = merge_equal(features, weights, starts)
-    return Batch(settings, stack, places, sketch_stack(stack, width))
+    return Batch(settings, stack, places, centroids_of(stack, width), {})

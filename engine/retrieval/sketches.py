@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Indices
 from engine.compiled import kernel
-from engine.points import Stack
+from engine.points import Stack, member
 
 DIRECTIONS, SLICES = 24, 4
 _CELLS = 64  # Positions are binned, which is quicker than sorting them.
@@ -48,16 +48,27 @@ def _slice_means(positions: Floats, mass: Floats, cells: Floats, out: Floats) ->
 
 
 @kernel
-def _sketches(stack: Stack, directions: Floats) -> Floats:
+def centroids_of(stack: Stack, width: int) -> Floats:
+    """Each signature's weighted mean of its first `width` features."""
+    out = np.zeros((len(stack.starts) - 1, width))
+    for index in range(len(out)):
+        (rows, mass, _), centroid = member(stack, index), out[index]
+        for i in range(len(mass)):
+            row = rows[i]
+            for k in range(width):
+                centroid[k] += mass[i] * row[k]
+    return out
+
+
+@kernel
+def _sketches(stack: Stack, chosen: Indices, centroids: Floats, directions: Floats) -> Floats:
     width, count = directions.shape
-    out = np.zeros((len(stack.starts) - 1, width + count * SLICES))
+    out = np.zeros((len(chosen), width + count * SLICES))
     cells = np.empty((_CELLS, 2))
     for index in range(len(out)):
-        start, stop = stack.starts[index], stack.starts[index + 1]
-        rows, mass, sketch = stack.rows[start:stop], stack.mass[start:stop], out[index]
-        for i in range(len(mass)):
-            for k in range(width):
-                sketch[k] += mass[i] * rows[i, k]
+        (rows, mass, _), sketch = member(stack, chosen[index]), out[index]
+        for k in range(width):
+            sketch[k] = centroids[chosen[index], k]
         positions = np.zeros((count, len(mass)))
         centred = np.empty(len(mass))
         for k in range(width):
@@ -72,9 +83,9 @@ def _sketches(stack: Stack, directions: Floats) -> Floats:
     return out
 
 
-def sketch_stack(stack: Stack, width: int) -> Floats:
-    """Sketch each signature from its first `width` features."""
-    return _sketches(stack, _directions(width))
+def sketches_of(stack: Stack, chosen: Indices, centroids: Floats) -> Floats:
+    """Sketch the chosen signatures, from the features that their `centroids` cover."""
+    return _sketches(stack, chosen, centroids, _directions(centroids.shape[1]))
 
 
 def sketch_gaps(sketches: Floats, query: Floats) -> Floats:

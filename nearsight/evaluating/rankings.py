@@ -12,6 +12,7 @@ from engine.arrays import Floats, Indices
 from engine.measures.batch import Batch
 from engine.retrieval.sketches import sketch_gaps
 from nearsight.searching.search import candidates, ordered
+from nearsight.searching.shortlists import Shortlister, shortlist_length
 from nearsight.searching.view import EXACT_UP_TO, View
 from nearsight.workers import Task, Workers
 
@@ -41,9 +42,9 @@ class _Block(NamedTuple):
 
 def _measure(queries: Batch, batch: Batch, chosen: Indices, needed: list[Indices]) -> _Measured:
     """The task: each query's distance to the `needed` places of `chosen`, and its gap to all."""
-    values, sketches = np.zeros((len(queries), len(chosen), 3)), batch.sketches[chosen]
-    for row in range(len(queries)):
-        values[row, :, 2] = sketch_gaps(sketches, queries.sketches[row])
+    values, sketches = np.zeros((len(queries), len(chosen), 3)), batch.sketches(chosen)
+    for row, sketch in enumerate(queries.sketches(np.arange(len(queries)))):
+        values[row, :, 2] = sketch_gaps(sketches, sketch)
     batch.distances(queries[0], chosen[:0])  # Loading the kernel is no part of a query's time.
     started = time.thread_time()
     for row, places in enumerate(needed):
@@ -60,7 +61,7 @@ class Ranker:
         size = len(view.snapshot)
         self.everything = np.arange(size)
         self.contents = np.argsort(np.argsort(view.snapshot.contents(self.everything)))
-        self.shortlisted = view.shortlist_length(size) is not None
+        self.shortlisted = shortlist_length(view.settings, size) is not None
         self.turns = np.full(size, size)  # When each image is the query.
         self.mirror = np.empty((0, 0, 2))
         if len(queries) <= EXACT_UP_TO and not self.shortlisted and view.settings.method.symmetric:
@@ -71,8 +72,8 @@ class Ranker:
         step = 1 if self.shortlisted else _REMOTE_BLOCK if remote else _LOCAL_BLOCK
         for start in range(0, len(self.queries), step):
             queries = self.queries[start : start + step]
-            asked = Batch.of_tables(self.view.tables(queries), self.view.settings)
-            shortlist = candidates(self.view, asked.sketches, self.everything)
+            asked = self.view.load(queries)
+            shortlist = candidates(self.view, asked, self.everything)
             positions = self.everything if shortlist is None else np.union1d(shortlist, queries)
             block, done = _Block(start, queries, positions), 0
             for batch, chosen in self.view.pieces(positions):
@@ -98,8 +99,8 @@ class Ranker:
     def _order(self, query: int, positions: Indices, row: Floats) -> Indices:
         gaps, contents = np.where(positions == query, -1, row[:, 2]), self.contents[positions]
         order = positions[ordered(self.view, positions, row[:, 0], gaps, contents, self.diffuse)]
-        if self.shortlisted:  # The rest follow in the order of their sketches.
-            sketch = self.view.sketches(np.array([query]))
-            [rest] = self.view.nearest_sketches(sketch, len(self.everything), self.everything)
+        if self.shortlisted:  # The rest follow in the order of the FAISS index.
+            asked, everything = self.view.load(np.array([query])), self.everything
+            [rest] = Shortlister.of(self.view).nearest(asked, len(everything), everything)
             order = np.concatenate([order, rest[~np.isin(rest, positions)]])
         return np.asarray(order[order != query])

@@ -12,6 +12,7 @@ from engine.threads import spread
 from index_store.collections import Shelf
 from nearsight.intake.pictures import read_picture
 from nearsight.progress import Progress, Reporter
+from nearsight.searching.shortlists import Shortlister
 from nearsight.searching.view import View
 from nearsight.snapshot import Image
 
@@ -48,7 +49,7 @@ def _leaders(view: View) -> Indices:
 
     for start in range(0, len(firsts), _AT_A_TIME):
         some: Indices = firsts[start : start + _AT_A_TIME]
-        neighbours = view.nearest_sketches(view.sketches(some), _NEIGHBOURS + 1, everything)
+        neighbours = Shortlister.of(view).nearest(view.load(some), _NEIGHBOURS + 1, everything)
         pairs = {
             (min(a, b), max(a, b))
             for a, row in zip(some.tolist(), neighbours, strict=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.measures.batch import Batch
 from engine.retrieval.layout import LANDMARKS, embed, place
 from nearsight.progress import Progress
 from nearsight.searching.view import View
@@ -33,8 +34,10 @@ def _points(view: View) -> Floats:
     points = embed(landmarks)
     if len(chosen) < len(snapshot):
         placed = []
-        for batch, members in view.pieces(everything):
-            placed.append(place(batch.sketches[members], landmarks, points))
+        for some in view.each(
+            everything, lambda *it: place(Batch.sketches(*it), landmarks, points)
+        ):
+            placed.append(some)
             view.progress(Progress("Mapping", sum(map(len, placed)), len(snapshot)))
         points = np.concatenate(placed)
     return points

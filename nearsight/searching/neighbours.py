@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Indices
-from engine.measures.batch import Batch
 from engine.retrieval.diffusion import candidate_neighbours, nearest_of, neighbour_graph
 from engine.threads import spread
 from nearsight.progress import Progress
@@ -28,8 +27,8 @@ def graph_among(view: View, positions: Indices) -> Any:
 def _neighbours(view: View, positions: Indices) -> Indices:
     # In order of content, so that ties do not follow the order of files.
     order = np.argsort(view.snapshot.contents(positions))
-    batch = Batch.of_tables(view.tables(positions[order]), view.settings)
-    candidates, found = candidate_neighbours(batch.sketches), []
+    batch = view.load(positions[order])
+    candidates, found = candidate_neighbours(batch.sketches(np.arange(len(batch)))), []
     for start in range(0, len(order), _AT_A_TIME):
         some = range(start, min(start + _AT_A_TIME, len(order)))
         found += spread(lambda image: nearest_of(batch, image, candidates[image]), some)

@@ -9,11 +9,12 @@ from engine.arrays import Array, Floats, Indices
 from engine.measures.batch import Batch
 from engine.retrieval import diffusion
 from engine.retrieval.feedback import combine
-from engine.retrieval.ranking import Scores, rank, score
+from engine.retrieval.ranking import Scores, rank, score_all, score_top
 from nearsight.progress import Progress
 from nearsight.searching.neighbours import graph_among
 from nearsight.searching.query import Example, example
 from nearsight.searching.results import Hit, Result
+from nearsight.searching.shortlists import Shortlister, shortlist_length
 from nearsight.searching.view import EXACT_UP_TO, View
 
 MOST_HITS, MOST_EXAMPLES = 100_000, 200
@@ -29,12 +30,17 @@ class Ask:
     diffuse: bool
 
 
-def candidates(view: View, sketches: Floats, allowed: Indices, least: int = 1) -> Indices | None:
-    """The shortlist for some sketches, at `least` so long, or `None` if all are to be measured."""
-    length = view.shortlist_length(len(allowed))
+def candidates(view: View, queries: Batch, allowed: Indices, least: int = 1) -> Indices | None:
+    """The shortlist for some queries' `least` nearest, or `None` if all are to be measured."""
+    length = shortlist_length(view.settings, len(allowed), least)
     if length is None:
         return None
-    return np.unique(np.concatenate(view.nearest_sketches(sketches, max(length, least), allowed)))
+    return np.unique(np.concatenate(Shortlister.of(view).nearest(queries, length, allowed)))
+
+
+def _is_whole(view: View, count: int) -> bool:
+    """Whether diffusion takes in every image."""
+    return count == len(view.snapshot) <= EXACT_UP_TO
 
 
 def ordered(
@@ -44,8 +50,7 @@ def ordered(
     order = rank(keys, gaps, contents)
     if not diffuse or len(order) < 3:
         return order
-    whole = len(order) == len(view.snapshot) <= EXACT_UP_TO
-    head = order if whole else order[:_DIFFUSED]
+    head = order if _is_whole(view, len(order)) else order[:_DIFFUSED]
     members = np.sort(head)
     places = np.searchsorted(members, head)
     spread = diffusion.diffuse(graph_among(view, positions[members]), places)[places]
@@ -53,26 +58,33 @@ def ordered(
     return np.concatenate([head[np.argsort(spread, kind="stable")], order[len(head) :]])
 
 
-def search(view: View, ask: Ask) -> Result:
-    snapshot, examples, caveats = view.snapshot, [*ask.like, *ask.unlike], []
-    queries = [Batch.of([example.signature], view.settings) for example in examples]
-    own = [example.position for example in ask.like if example.position is not None]
+def search(view: View, ask: Ask, in_full: bool = False) -> Result:
+    """With `in_full`, no shortlist is used whatever the settings."""
+    snapshot, liked, caveats = view.snapshot, len(ask.like), []
+    signatures = [example.signature for example in [*ask.like, *ask.unlike]]
+    queries = Batch.of(signatures, view.settings)
     allowed = positions = snapshot.in_category(ask.category)
     if len(allowed) == 0:
         return Result([], view.settings, [])
-    sketches = np.vstack([query.sketches for query in queries[: len(ask.like)]])
-    if (shortlist := candidates(view, sketches, allowed, ask.top)) is not None:
-        positions = np.union1d(shortlist, allowed[np.isin(allowed, own)])
+    own = [example.position for example in ask.like if example.position is not None]
+    wanted = Batch.of(signatures[:liked], view.settings) if ask.unlike else queries
+    shortlist = None if in_full else candidates(view, wanted, allowed, ask.top)
+    if shortlist is not None:
+        places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
+        positions = np.union1d(shortlist, np.intersect1d(allowed[places], own).astype(np.int64))
         caveats.append(f"Only a shortlist of {len(positions):,} images was measured.")
-    top = ask.top if len(queries) == 1 and not ask.diffuse else None
-    scores = Scores(*np.stack([score(it, view.pieces(positions), top) for it in queries], axis=1))
+    if len(queries) > 1 or (ask.diffuse and _is_whole(view, len(positions))):
+        scores = score_all(queries, view.pieces(positions))
+    else:
+        top = max(ask.top, _DIFFUSED) if ask.diffuse else ask.top
+        scores = score_top(queries, view.pieces(positions), top)
+    estimated = np.count_nonzero(scores.errors)
     measured = scores.distances[0] < np.inf
     positions, scores = positions[measured], Scores(*(values[:, measured] for values in scores))
-    if estimated := np.count_nonzero(scores.errors):
+    if estimated:
         caveats.append(f"Too many tolerance classes: {estimated:,} distances are estimates.")
     if ask.diffuse:
         caveats.append("Diffusion set the order, so the distances do not rise in step with it.")
-    liked = len(ask.like)
     keys, gaps = (
         combine(values[:liked], values[liked:]) for values in (scores.distances, scores.gaps)
     )
@@ -89,16 +101,16 @@ def search(view: View, ask: Ask) -> Result:
 def shortlist_recall(view: View, queries: int, top: int) -> float:
     """Search for some of the collection's own images twice: as the view says, and in full."""
     size = len(view.snapshot)
-    if view.shortlist_length(size) is None or size < 2:
+    if shortlist_length(view.settings, size) is None or size < 2:
         return 1.0
-    shares, everything = [], np.arange(size)
+    shares = []
     sample = np.random.RandomState(0).choice(size, min(queries, size), replace=False)
     for image in view.snapshot.images(sample):
-        like = example(view, image)
-        found = {hit.path for hit in search(view, Ask([like], [], top + 1, None, False)).hits}
-        scores = score(Batch.of([like.signature], view.settings), view.pieces(everything), top + 1)
-        order = rank(scores.distances, scores.gaps, view.snapshot.contents(everything))
-        right = set(view.snapshot.column("path", order[order != like.position][:top]))
+        ask = Ask([example(view, image)], [], top + 1, None, False)
+        found, right = (
+            {hit.path for hit in search(view, ask, in_full).hits} - {image.path}
+            for in_full in (False, True)
+        )
         shares.append(len(found & right) / len(right))
         view.progress(Progress("Searching in full", len(shares), len(sample)))
     return float(np.mean(shares))

@@ -6,7 +6,7 @@ from definitions import random_signature
 from engine.measures.batch import Batch
 from engine.retrieval import diffusion, sketches
 from engine.retrieval.feedback import combine
-from engine.retrieval.ranking import score
+from engine.retrieval.ranking import score_top
 
 
 def scattered(count, seed=0, width=3):
@@ -15,24 +15,34 @@ def scattered(count, seed=0, width=3):
     return [ns.Signature(it.features + random.normal(0, 0.4, width), it.weights) for it in made]
 
 
-@pytest.mark.parametrize("measure", ["emd", "irm"])
+@pytest.mark.parametrize("measure", ["emd", "irm", "tnm"])
 @pytest.mark.parametrize("top", [1, 10, 400])
-def test_bounds_skip_pairs_and_leave_the_top_as_it_is(measure, top):
-    signatures, settings = scattered(300), ns.Settings(measure)
+def test_bounds_skip_pairs_and_leave_the_top_as_it_is(measure, top, monkeypatch):
+    measured, measure_all = [], Batch.distances_on_all_cores
+
+    def watched(*arguments):
+        measured.append(measure_all(*arguments))
+        return measured[-1]
+
+    monkeypatch.setattr(Batch, "distances_on_all_cores", watched)
+    signatures, settings = scattered(300), ns.Settings(measure, epsilon=0.3)
     pieces = [
         (Batch.of(some, settings), np.arange(150)) for some in (signatures[:150], signatures[150:])
     ]
     for query in scattered(5, seed=1):
-        right = np.array([ns.distance(query, other, measure) for other in signatures])
-        found = score(Batch.of([query], settings), pieces, top).distances
+        right = np.array([ns.distance(query, other, measure, epsilon=0.3) for other in signatures])
+        measured.clear()
+        found = score_top(Batch.of([query], settings), pieces, top).distances[0]
         assert np.sort(found)[:top].tolist() == np.sort(right)[:top].tolist()
-        assert np.isinf(found).sum() > 150 or top > 300
+        solved = np.concatenate(measured)[:, 0]
+        assert (solved < (1 if measure == "tnm" else np.inf)).sum() < 150 or top > 300
 
 
 def test_a_sketch_is_the_centroid_and_the_means_of_quantile_slices():
     random = np.random.default_rng(0)
     points = random.normal(size=(400, 5))
-    [sketch] = Batch.of([ns.Signature(points, np.ones(400))], ns.Settings("emd")).sketches
+    batch = Batch.of([ns.Signature(points, np.ones(400))], ns.Settings("emd"))
+    [sketch] = batch.sketches(np.array([0]))
     along = np.sort((points - points.mean(axis=0)) @ sketches._directions(5), axis=0)
     slices = along.reshape(sketches.SLICES, -1, sketches.DIRECTIONS).mean(axis=1).T
     assert sketch[:5] == pytest.approx(points.mean(axis=0))

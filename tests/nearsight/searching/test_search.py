@@ -6,7 +6,7 @@ from PIL import Image
 from skimage import data
 
 import nearsight as ns
-from nearsight.searching import view
+from nearsight.searching import shortlists, view
 from photos import photo, png, write_photos
 
 
@@ -89,11 +89,12 @@ def test_a_category_limits_the_hits_with_and_without_a_shortlist(photos):
 def test_a_large_collection_uses_a_shortlist_unless_asked_to_be_exact(photos, monkeypatch):
     right = photos.search("a/0.png", measure="emd", top=3)
     monkeypatch.setattr(view, "EXACT_UP_TO", 10)
-    monkeypatch.setattr(view, "SHORTLIST", 8)
+    monkeypatch.setattr(shortlists, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(shortlists, "SHORTLIST", 16)
     monkeypatch.setattr(view, "_PIECE_ROWS", 50)
     quick = photos.search("a/0.png", measure="emd", top=3)
     assert (quick.exact, quick.hits) == (False, right.hits)
-    assert "shortlist of 8" in quick.caveats[0]
+    assert "shortlist of 16" in quick.caveats[0]
     exact = photos.search("a/0.png", measure="emd", top=3, exact=True)
     assert (exact.exact, exact.hits) == (True, right.hits)
 

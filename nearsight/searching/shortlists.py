@@ -1,0 +1,101 @@
+"""A collection's FAISS indexes: of spectra for measures with an ε, otherwise of sketches."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, Indices
+from engine.measures.batch import Batch
+from engine.retrieval.shortlist import SketchIndex, training_size
+from engine.retrieval.spectra import spectra_of
+from engine.settings import Settings
+from index_store import derived
+from nearsight.progress import Progress
+from nearsight.searching.view import EXACT_UP_TO, View
+
+SHORTLIST = 500
+_FOR_TOLERANCE = 3  # Spectra predict tNM less well than sketches do EMD.
+_OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
+_INDEXES = "indexes"
+_UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
+
+
+class _Opened(NamedTuple):
+    held: SketchIndex
+    positions: Indices  # In order of id.
+    ids: Indices
+
+
+def shortlist_length(settings: Settings, candidates: int, least: int = 1) -> int | None:
+    """How many of so many candidates are measured, or `None` if no shortlist is used."""
+    if settings.shortlist:
+        return max(settings.shortlist, least)
+    length = max(SHORTLIST * (_FOR_TOLERANCE if settings.epsilon else 1), 5 * least)
+    return None if settings.exact or candidates <= max(EXACT_UP_TO, length) else length
+
+
+def _indexed_as(settings: Settings) -> Settings:
+    """Settings that differ only a little share one index."""
+    plain = Settings(settings.measure, settings.probes, tile=settings.tile).resolved()
+    if not settings.epsilon or not plain.epsilon:
+        return replace(settings, epsilon=None, size_weight=None, rounding=None)
+    octave = min(max(round(math.log2(settings.epsilon / plain.epsilon)), -_OCTAVES), _OCTAVES)
+    chosen = replace(plain, epsilon=plain.epsilon * 2.0**octave, size_weight=0, rounding=None)
+    return chosen.resolved()
+
+
+@dataclass(frozen=True)
+class Shortlister:
+    view: View
+
+    @classmethod
+    def of(cls, view: View) -> "Shortlister":
+        return cls(replace(view, settings=_indexed_as(view.settings)))
+
+    def _keys(self, batch: Batch, chosen: Indices) -> Array:
+        if epsilon := self.view.settings.epsilon:
+            return spectra_of(batch.stack, chosen, batch.probe_count, epsilon)
+        return batch.sketches(chosen)
+
+    def _stored_keys(self, positions: Indices) -> Array:
+        return np.concatenate(list(self.view.each(positions, self._keys)))
+
+    def nearest(self, queries: Batch, k: int, allowed: Indices) -> list[Indices]:
+        """For each query, about the `k` nearest of the `allowed` images, nearest first."""
+        view, keys = self.view, self._keys(queries, np.arange(len(queries)))
+        index, order, ids = view.remember((_INDEXES, view.settings.epsilon), self._open)
+        everything, found = len(allowed) == len(view.snapshot), []
+        among = None if everything else np.unique(view.records.ids[allowed])
+        for row in index.search(keys, k, among):
+            starts, stops = (np.searchsorted(ids, row, side) for side in ("left", "right"))
+            copies = stops - starts
+            places = np.repeat(stops - np.cumsum(copies), copies) + np.arange(copies.sum())
+            positions = order[places]
+            found.append(positions if everything else positions[np.isin(positions, allowed)])
+        return found
+
+    def _open(self) -> _Opened:
+        """Load the saved index and bring it up to date."""
+        view, shelf = self.view, self.view.snapshot.shelf
+        order = np.argsort(view.records.ids, kind="stable")
+        ordered = view.records.ids[order]
+        distinct = order[np.diff(ordered, prepend=-1) > 0]
+        ids, key = view.records.ids[distinct], view.file_key((_INDEXES, view.settings.epsilon))
+        saved = derived.load(shelf, _INDEXES, key)
+        index = SketchIndex.from_bytes(saved) if saved else None
+        if index is None or not index.suits(len(ids)):
+            sample = np.random.RandomState(0).choice(distinct, training_size(len(ids)), False)
+            index = SketchIndex.trained(self._stored_keys(np.sort(sample)), len(ids))
+        held = index.ids()
+        stale, new = held[~np.isin(held, ids)], distinct[~np.isin(ids, held)]
+        if len(stale):
+            index.remove(stale)
+        done = 0
+        for keys in view.each(new, self._keys):
+            index.add(view.records.ids[new[done : done + len(keys)]], keys)
+            view.progress(Progress("Sketching", done := done + len(keys), len(new)))
+        if len(stale) + len(new) > _UNSAVED_SHARE * len(ids):
+            derived.save(shelf, _INDEXES, key, index.to_bytes())
+        return _Opened(index, order, ordered)
