@@ -69,9 +69,12 @@ def treatment(why: Explanation, side: int, part: int) -> str:
     if why.classes is not None:
         counts = why.classes.memberships
         match = "within" if part in why.counterparts[side] else "beyond"
+        nearest = f"Its nearest match is {why.gaps[side][part]:.2f} away, {match} ε."
+        if why.costs and why.costs[side][part] == 0:
+            return f"{nearest} Its groups are shared evenly, which costs nothing."
         return (
-            f"Its nearest match is {why.gaps[side][part]:.2f} away, {match} ε. It counts once for "
-            f"each group that it is in: {counts[side][part]:,.0f}, against "
+            f"{nearest} It counts once for each group that it is in: "
+            f"{counts[side][part]:,.0f}, against "
             f"{np.concatenate(counts).mean():,.1f} on average."
         )
     if why.imbalances is not None:

@@ -70,6 +70,11 @@ class Sweep:
     held_out: Scores
 
 
+def _family(settings: Settings) -> Settings:
+    """What the settings of one sweep have in common."""
+    return replace(settings, epsilon=None, rounding=None)
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """`results` has the scores of each of the plan's settings for which every query is done."""
@@ -101,12 +106,17 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
-        """A sentence on who wins, and whether the difference is real."""
+        """A sentence on who wins, and whether the lead over the best rival is real.
+
+        The winner at another ε is a rival only if there is no other.
+        """
         if len(self.results) < 2:
             return " ".join(
                 f"{it.settings.label} has a mAP of {it.map:.3f}." for it in self.results
             )
-        lead = self.differences[0]
+        own = _family(self.leaderboard[0].settings)
+        rivals = (it for it in self.differences if _family(it.other) != own)
+        lead = next(rivals, self.differences[0])
         if round(lead.gain, 3) == 0:
             return f"{lead.better.label} and {lead.other.label} are level."
         judgement = "which is more than chance" if lead.real else "which could be chance"
@@ -119,7 +129,7 @@ class Evaluation:
     def sweeps(self) -> list[Sweep]:
         families = defaultdict(list)
         for scores in sorted(self.results, key=lambda scores: scores.settings.epsilon or 0):
-            families[replace(scores.settings, epsilon=None, rounding=None)].append(scores)
+            families[_family(scores.settings)].append(scores)
         sweeps = []
         for family in families.values():
             if len({it.settings.epsilon for it in family}) > 1 and self.run.plan.queries > 1:

@@ -124,3 +124,10 @@ def test_a_near_miss_is_what_tnm_and_emd_dispute():
 def test_measures_on_different_parts_have_no_disputes():
     regions, tiles = (ns.explain(CAT, CLOSER, measure=it) for it in ("emd", "tile-nm"))
     assert ns.disputes(regions, tiles) == []
+
+
+def test_tnm_charges_nothing_for_a_match_within_epsilon():
+    a, b = ns.Signature([0], [1]), ns.Signature([0.09], [1])
+    tnm, emd = (ns.explain(a, b, measure=it, epsilon=0.1) for it in ("tnm", "emd"))
+    assert [it.shares for it in ns.disputes(tnm, emd)] == [(0, 0.5), (0, 0.5)]
+    assert "within ε. Its groups are shared evenly" in ns.treatment(tnm, 0, 0)

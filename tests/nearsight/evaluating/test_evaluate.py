@@ -205,3 +205,11 @@ def test_the_table_and_the_contenders_name_the_epsilon_that_a_sweep_chose(photos
     held_out = {row["setting"]: row["held_out_map"] for row in evaluation.table}
     assert held_out.pop(sweep.chosen.label) == sweep.held_out.map
     assert list(held_out.values()) == [None, None]
+
+
+def test_the_verdict_passes_over_the_winner_at_another_epsilon(photos):
+    evaluation = photos.evaluate(measure="emd")
+    [emd] = evaluation.results
+    queries = [replace(it, average_precision=it.average_precision + 0.1) for it in emd.queries]
+    swept = [ns.Scores(ns.Settings("tnm", epsilon=it), queries) for it in (0.4, 0.5)]
+    assert "leads EMD" in replace(evaluation, results=[*swept, emd]).verdict
