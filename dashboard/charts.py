@@ -6,12 +6,17 @@ from typing import Any, Literal
 import streamlit as st
 
 import nearsight as ns
+from dashboard import palette
 from dashboard.figures.pictures import Pixels
 from dashboard.figures.style import Figure
 
 
 def chart(figure: Figure, key: str, alt: str, saved: bool = False) -> None:
     """A `saved` one has a button that downloads it as `key`.svg."""
+    if saved:  # The page's own font would not go with the file.
+        figure.update_layout(
+            font_family="Arial, Helvetica, sans-serif", modebar_color=palette.QUIET
+        )
     config = {
         "displayModeBar": saved,
         "displaylogo": False,

@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 import streamlit as st
 
 import nearsight as ns
-from dashboard.text import Halt, duration, literal, plain_errors
+from dashboard.text import Halt, counted, duration, literal, plain_errors
 
 Value = TypeVar("Value")
 
 _TASKS = ns.Jobs()  # What users started: indexing and comparisons.
 _ANSWERS = ns.Jobs()  # What pages need in order to draw. It doubles as their cache.
 _PATIENCE = 1.0  # Seconds. Quicker work shows no progress bar.
+_DESCRIBED_UNASKED = 5000  # Pictures, or about a minute. Longer work waits for a click.
 
 
 @st.fragment(run_every=0.5)
@@ -90,9 +91,13 @@ def prepare(collection: ns.Collection, options: ns.Options) -> None:
         return
     settings = ns.Settings(**options).resolved()
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
-    if not is_usual(collection, settings) and not _ANSWERS.get(key):
-        name, offer = settings.probes or "", st.empty()
-        summary = ns.PROBE_SETS[name].summary if name in ns.PROBE_SETS else "Not added yet."
+    unasked = is_usual(collection, settings) and len(collection) <= _DESCRIBED_UNASKED
+    if not unasked and not _ANSWERS.get(key):
+        name = settings.probes if settings.method.parts == "regions" else None
+        name, offer = name or settings.label, st.empty()
+        summary = f"{counted(len(collection), 'picture')} must be described for this, once."
+        if settings.probes in ns.PROBE_SETS:
+            summary = f"{ns.PROBE_SETS[settings.probes].summary} {summary}"
         with offer.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(name)}** &nbsp;:gray[{literal(summary)}]", width="stretch")
             if not st.button("Add to this collection", f"add-{settings.label}", type="primary"):

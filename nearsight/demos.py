@@ -33,7 +33,7 @@ _PHOTOS = {
 
 
 def _view(photo: Image.Image, tilt: float, random: np.random.RandomState) -> Image.Image:
-    width = min(photo.width, photo.height * 4 / 3) * random.uniform(0.5, 0.95)
+    width = min(photo.width, photo.height * 4 / 3) * random.uniform(0.65, 1.0)
     height = width * 3 / 4
     left, top = random.uniform(size=2) * (photo.width - width, photo.height - height)
     # Larger by just enough that, once it is turned, the middle has no empty corners.

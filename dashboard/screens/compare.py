@@ -37,9 +37,11 @@ def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> 
     )
     if not run.finished and bar.button("Go on with it", type="primary", disabled=busy):
         planning.start(collection, run.plan.settings, run.plan.queries, run.plan.diffuse)
-    evaluation = waiting.answer(collection, run, "Loading", lambda _: collection.evaluation(run.id))
+    evaluation, rows = waiting.answer(
+        collection, run, "Loading", lambda _: (it := collection.evaluation(run.id), it.table)
+    )
     with bar:
-        if rows := evaluation.table:
+        if rows:
             download(
                 "Table",
                 "leaderboard.csv",

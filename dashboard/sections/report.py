@@ -58,6 +58,7 @@ def _leaderboard(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
             hide_index=True,
             height="content",
         )
+    st.caption("The :material/photo_camera: on a figure saves it as SVG, in the page's colours.")
 
 
 def _curves(results: list[ns.Scores]) -> None:

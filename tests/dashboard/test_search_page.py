@@ -173,3 +173,11 @@ def test_other_probes_take_their_own_size_weight(pets):
     app = visit(like="cats/1.png", size_weight="3")
     labelled(app.selectbox, "Probes").select("paper")
     assert "size_weight" not in settle(app).query_params
+
+
+def test_a_large_collection_is_described_again_only_after_a_click(pets, monkeypatch):
+    monkeypatch.setattr("dashboard.waiting._DESCRIBED_UNASKED", 11)
+    app = visit(like="cats/1.png", measure="pmhd")
+    assert "12 pictures must be described" in words(app)
+    assert not pets.is_prepared(measure="pmhd")
+    assert paths(press(app, "Add to this collection"))[0] == "cats/1.png"
