@@ -1,12 +1,13 @@
 """Where tasks run: on this machine's threads, or on a Dask cluster. Only the caller stores."""
 
+import logging
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future
+from concurrent.futures import CancelledError, Executor, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from engine.errors import NearsightError
 from engine.pipeline import PIPELINE
@@ -16,15 +17,19 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 Task = tuple[Key, partial[Result]]
 
-_CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+# How long to wait for a scheduler, for a worker while there is none, and between counts of them.
+_CONNECT_SECONDS, _WORKER_SECONDS, _COUNT_SECONDS = 10, 60, 2
 TASKS_A_THREAD, BYTES_IN_FLIGHT = 3, 256 << 20
 
 
-@dataclass(frozen=True)
 class Workers:
-    executor: Executor
-    threads: int
-    remote: bool = False
+    remote = False
+
+    def __init__(self, executor: Executor, threads: int) -> None:
+        self.executor, self.threads = executor, threads
+
+    def _result(self, future: Future[Result]) -> Result:
+        return future.result()
 
     def run(self, tasks: Iterable[Task[Key, Result]]) -> Iterator[tuple[Key, Result]]:
         """Yield each task's key and result, in order.
@@ -39,12 +44,43 @@ class Workers:
                 sizes.append(sum(len(it) for it in task.args if isinstance(it, bytes)))
                 while len(flying) > TASKS_A_THREAD * self.threads or sum(sizes) > BYTES_IN_FLIGHT:
                     sizes.popleft()
-                    yield flying[0][0], flying.popleft()[1].result()
+                    yield flying[0][0], self._result(flying.popleft()[1])
             while flying:
-                yield flying[0][0], flying.popleft()[1].result()
+                yield flying[0][0], self._result(flying.popleft()[1])
         finally:
             for _, future in flying:
                 future.cancel()
+
+
+class _Cluster(Workers):
+    """Dask itself waits for ever for a worker, so the workers are counted as the work goes on."""
+
+    remote = True
+
+    def __init__(self, client: Any, address: str) -> None:
+        super().__init__(client.get_executor(pure=False), 0)
+        self._client, self._address = client, address
+        self._count()
+
+    def _count(self) -> None:
+        from distributed.exceptions import WorkerStartTimeoutError
+
+        try:
+            self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            self.threads = sum(self._client.nthreads().values())
+        except WorkerStartTimeoutError as error:
+            raise NearsightError(
+                f"The scheduler at {self._address} has had no running worker for "
+                f"{_WORKER_SECONDS} seconds; start one and run this again to go on from here."
+            ) from error
+        except (OSError, AttributeError) as error:  # A closed client has no `scheduler`.
+            raise CancelledError from error
+        self._due = time.monotonic() + _COUNT_SECONDS
+
+    def _result(self, future: Future[Result]) -> Result:
+        while not wait([future], max(self._due - time.monotonic(), 0)).done:
+            self._count()
+        return future.result()
 
 
 def _same_pipeline(expected: int, task: Callable[[], Result]) -> Result:
@@ -69,25 +105,27 @@ def workers(scheduler: str | None) -> Iterator[Workers]:
     try:
         import dask.config
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise NearsightError('A scheduler needs Dask: pip install ".[cluster]".') from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise NearsightError(f"No Dask scheduler answers at {scheduler}.") from error
-    # Tasks carry their data on purpose, since workers share no disk.
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+    with (
+        silence_logging_cmgr(logging.CRITICAL),  # It would log tracebacks for the faults below.
+        client,
+        # Tasks carry their data on purpose, since workers share no disk.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}),
+    ):
         try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError as error:
-            raise NearsightError(f"The scheduler at {scheduler} has no workers.") from error
-        try:
-            yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()), True)
+            yield _Cluster(client, scheduler)
         except KilledWorker as error:
             raise NearsightError(
                 "One task has killed several workers; give them more memory and run this again."
             ) from error
-        except CancelledError as error:
+        except (CancelledError, ClosedClientError) as error:
             raise NearsightError(
                 f"The scheduler at {scheduler} has gone; run this again to go on from here."
             ) from error

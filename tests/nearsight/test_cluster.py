@@ -2,6 +2,8 @@
 
 import os
 import signal
+import time
+from functools import partial
 
 import pytest
 
@@ -77,3 +79,31 @@ def test_a_scheduler_that_goes_is_a_plain_error(tmp_path):
         with pytest.raises(ns.NearsightError, match="has gone"):
             photos.index(tmp_path, scheduler=cluster.scheduler_address, progress=close)
     assert len(photos) >= 1
+
+
+def test_a_run_stops_when_it_has_no_workers_and_goes_on_later(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_WORKER_SECONDS", 1)
+    write_photos(tmp_path, {"cats": 9})
+    photos, finished = ns.Collection.create("photos"), []
+    with start(1) as cluster:
+
+        def dismiss(progress):
+            finished.append(progress.done)
+            if progress.done == 1:
+                cluster.scale(0)
+                cluster.sync(cluster._correct_state)
+
+        for _ in ("all have gone", "none joins"):
+            with pytest.raises(ns.NearsightError, match="no running worker for 1 seconds"):
+                photos.index(tmp_path, scheduler=cluster.scheduler_address, progress=dismiss)
+    assert len(photos) == max(finished) > 0
+    assert photos.index(tmp_path).added == 9 - max(finished)
+
+
+def test_workers_that_join_later_get_work(client, monkeypatch):
+    monkeypatch.setattr(workers, "_COUNT_SECONDS", 0.01)
+    client.wait_for_workers(2)
+    with workers.workers(client.scheduler.address) as pool:
+        pool.threads = 1  # As if one had joined at the start.
+        list(pool.run([(0, partial(time.sleep, 0.2))]))
+        assert pool.threads == 2
