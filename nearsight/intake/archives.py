@@ -195,6 +195,8 @@ def _save(content: IO[bytes], parts: list[str], destination: Path) -> str:
     try:
         with draft.open("xb") as file:
             shutil.copyfileobj(content, file)
+            file.flush()
+            os.fsync(file.fileno())  # The user may delete the original once it is indexed.
         wanted.parent.mkdir(parents=True, exist_ok=True)
         numbered = (wanted.with_stem(f"{wanted.stem} ({n})") for n in itertools.count(2))
         saved = next(path for path in itertools.chain([wanted], numbered) if _claim(draft, path))

@@ -145,3 +145,11 @@ def test_an_upload_is_not_written_through_a_link(tmp_path):
     (tmp_path / "in/out").symlink_to(tmp_path)
     with pytest.raises(NearsightError, match="leads out"):
         save_upload("out/a.jpg", JPEG, tmp_path / "in")
+
+
+def test_an_upload_is_on_disk_before_it_has_its_name(tmp_path, monkeypatch):
+    flushed = []
+    monkeypatch.setattr(os, "fsync", lambda _: flushed.append(contents(tmp_path)))
+    save_upload("a.jpg", JPEG, tmp_path)
+    [[(name, content)]] = map(dict.items, flushed)
+    assert (name.startswith("."), content) == (True, JPEG)
