@@ -157,8 +157,10 @@ def taken(session: Session, paths: Iterable[str]) -> set[str]:
 
 def table(session: Session) -> pa.Table:
     """Every image with its category, in order of path."""
+    # macOS stores accents decomposed, which would split a category into two that look the same.
     return session.table(
-        """SELECT path, coalesce(category, folder) AS category, digest, width, height, source, file
+        """SELECT path, nfc_normalize(coalesce(category, folder)) AS category,
+                  digest, width, height, source, file
            FROM (FROM images WHERE collection = $me)
            LEFT JOIN (FROM labels WHERE collection = $me) USING (path) ORDER BY path"""
     )

@@ -99,3 +99,9 @@ def test_a_removed_upload_is_deleted_with_its_label(photos, home):
     assert kept(home) == list(home.glob("collections/*/signatures/*")) == []
     photos.upload([("a.png", TWO)])
     assert held(photos) == {"a.png": (None, TWO)}
+
+
+def test_composed_and_decomposed_accents_are_one_category(photos):
+    files = [("cafe\u0301/a.png", ONE), ("caf\u00e9/b.png", TWO), ("c.png", png(3))]
+    photos.upload([*files, ("labels.csv", labels("c.png,cafe\u0301"))])
+    assert photos.categories() == {"caf\u00e9": 3}
