@@ -1,8 +1,8 @@
 """Memory in flight does not grow with the number of files or of threads."""
 
+import gc
 import io
 import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -43,28 +43,20 @@ def test_only_a_baseline_jpeg_is_decoded_at_reduced_size():
     assert cost("PNG") == cost("JPEG", progressive=True) == 3 * cost("JPEG") == 60_000_000
 
 
-def test_python_holds_no_object_for_each_file(tmp_path, monkeypatch):
-    for constant in ("indexing.rescan._GROUP_FILES", "intake.folders._PACKED_FILES"):
-        monkeypatch.setattr(f"nearsight.{constant}", 256)
-    content = png(0, size=(8, 8))
+def test_python_holds_no_row_for_each_image(monkeypatch):
+    monkeypatch.setattr("nearsight.indexing.rescan._GROUP_FILES", 50)
+    monkeypatch.setattr("nearsight.indexing.analysis._BATCH_IMAGES", 50)
+    content, held = png(0, size=(8, 8)), []
 
-    def peak(work, *arguments):
-        tracemalloc.start()
-        try:
-            work(*arguments)
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+    def count(progress):
+        if progress.done == progress.total:
+            gc.collect()
+            held.append(sum(type(it).__module__ == "index_store.images" for it in gc.get_objects()))
 
-    def peaks(count):
-        photos = ns.Collection.create(str(count))
-        photos.upload((f"{number}.png", content) for number in range(count))
-        first = ns.Collection.create(f"first {count}")
-        return [
-            peak(first.index, photos._shelf.uploads),
-            peak(first.index),
-            peak(photos.upload, [("0.png", content)]),
-        ]
-
-    for few, many in zip(peaks(1000), peaks(5000), strict=True):
-        assert many - few < 100 * 4000
+    photos = ns.Collection.create("photos")
+    photos.upload(((f"{number}.png", content) for number in range(1000)), count)
+    photos.upload([("another.png", content)], count)
+    (photos._shelf.uploads / "found.png").write_bytes(content)
+    photos.index(progress=count)
+    assert len(held) == 3
+    assert max(held) < 300
