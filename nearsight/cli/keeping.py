@@ -68,9 +68,8 @@ def index(
     if not (report.added or report.unchanged or report.moved or report.skipped):
         note("No pictures were found.")
     counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0}
-    say(
-        ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "added")
-    )
+    always = ["added", "labelled"] if labels else ["added"]
+    say(", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in always))
 
 
 @app.command("list")

@@ -75,6 +75,11 @@ def test_a_labels_file_outranks_folders_and_is_kept(run):
     assert categories(run) == {"cats/0.png": "lions", "cats/1.png": "cats"}
 
 
+def test_a_labels_file_that_labels_nothing_says_so(run, indexed):
+    Path("labels.csv").write_text("path,category\ncats/0.png,\n")
+    assert run("index -c p --labels labels.csv").out == "0 added, 5 unchanged, 0 labelled\n"
+
+
 def test_an_empty_folder_gives_an_empty_collection(run):
     Path("empty").mkdir()
     assert run("index empty -c c") == (0, "0 added\n", "No pictures were found.\n")
