@@ -1,7 +1,7 @@
 """Putting a figure, a picture or a download on the page."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 import streamlit as st
 
@@ -35,11 +35,6 @@ def heading(title: str, hint: str) -> None:
     with st.container(gap="xxsmall"):
         st.markdown(f"#### {title}")
         st.caption(hint)
-
-
-def number(label: str, hint: str | None, form: str = "%.3f") -> Any:
-    """A table's column."""
-    return st.column_config.NumberColumn(label, help=hint, format=form)
 
 
 def download(

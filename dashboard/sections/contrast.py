@@ -6,13 +6,16 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import address, asking, controls, palette
-from dashboard.charts import heading, number
+from dashboard.charts import heading
 from dashboard.figures.pictures import heated, marked
 from dashboard.sections import results
-from dashboard.sections.pair import SIDES, Pair, explained, heat_legend, pictures
+from dashboard.sections.items import SIDES, Pair, heat_legend, pictures
+from dashboard.sections.pair import explained
+from dashboard.tables import PERCENT, Column, choose
 from dashboard.text import literal
 
 _RANKED, _LISTED = 1000, 20
+_SHARE = "Its share of that distance."
 
 
 def _choose_rival(settings: ns.Settings) -> str:
@@ -48,24 +51,13 @@ def _choose_dispute(both: Sequence[ns.Explanation], key: str) -> ns.Dispute | No
         "Where they disagree",
         f"The {parts} whose shares of the two distances differ most. The chosen one is ringed.",
     )
-    event = st.dataframe(
-        [
-            {"Part of": SIDES[it.side], "area": 100 * it.area}
-            | {f"{at}": 100 * share for at, share in enumerate(it.shares)}
-            for it in listed
-        ],
-        column_config={"area": number("Area", "Its share of its picture.", "%.1f%%")}
-        | {
-            f"{at}": number(why.settings.method.title, "Its share of that distance.", "%.1f%%")
-            for at, why in enumerate(both)
-        },
-        hide_index=True,
-        height=250,
-        key=f"disputes-{key}",
-        on_select="rerun",
-        selection_mode="single-row-required",
-    )
-    return listed[next(iter(event.selection.rows), 0)]
+    columns = [
+        Column("Part of", lambda it: SIDES[it.side]),
+        Column("Area", lambda it: it.area, PERCENT, "Its share of its picture."),
+        Column(both[0].settings.method.title, lambda it: it.shares[0], PERCENT, _SHARE),
+        Column(both[1].settings.method.title, lambda it: it.shares[1], PERCENT, _SHARE),
+    ]
+    return (choose(listed, columns, f"disputes-{key}", "single-row-required") or listed)[0]
 
 
 def _view(pair: Pair, why: ns.Explanation, dispute: ns.Dispute | None, share: int) -> None:

@@ -8,14 +8,23 @@ import streamlit as st
 
 import nearsight as ns
 from dashboard import address, asking, palette
-from dashboard.charts import chart, heading, number
+from dashboard.charts import chart, heading
 from dashboard.components.grid import Action, Card, grid, page_of
 from dashboard.figures import evaluations as figures
 from dashboard.figures.style import lines
+from dashboard.tables import PERCENT, Column, table
 from dashboard.text import literal
 
 _CURVES, _WORST = 24, 12
 _STROKES = {"solid": "━━", "dash": "╍╍", "dot": "┈┈", "dashdot": "╍┈", "longdash": "━╺"}
+_COLUMNS = (
+    Column("Setting", lambda it: it.settings.label),
+    Column("mAP", lambda it: it.map, "%.3f", "1 if a query's own category always comes first."),
+    Column("95% interval", lambda it: "{:.3f} – {:.3f}".format(*it.interval)),
+    Column("Top 20", lambda it: it.p_at_20, PERCENT, "The share of them in the query's category."),
+    Column("Per query", lambda it: 1000 * it.seconds_per_query, "%.1f ms"),
+    Column("Exact", lambda it: it.exact),
+)
 
 
 def _default_button(collection: ns.Collection, settings: ns.Settings, key: str) -> None:
@@ -38,26 +47,7 @@ def _leaderboard(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
         _default_button(collection, ranked[0].settings, "default-leader")
     with st.grid(2, min_column_width=580):
         chart(figures.leaderboard(ranked), "leaderboard", "Each setting's score", saved=True)
-        st.dataframe(
-            [
-                {
-                    "Setting": it.settings.label,
-                    "map": it.map,
-                    "95% interval": "{:.3f} – {:.3f}".format(*it.interval),
-                    "top": 100 * it.p_at_20,
-                    "time": it.seconds_per_query * 1000,
-                    "Exact": it.exact,
-                }
-                for it in ranked
-            ],
-            column_config={
-                "map": number("mAP", "1 if a query's own category always comes first."),
-                "top": number("Top 20", "The share of them in the query's category.", "%.1f%%"),
-                "time": number("Per query", None, "%.1f ms"),
-            },
-            hide_index=True,
-            height="content",
-        )
+        table(ranked, _COLUMNS)
     st.caption("The :material/photo_camera: on a figure saves it as SVG, in the page's colours.")
 
 

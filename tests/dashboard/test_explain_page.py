@@ -19,7 +19,8 @@ def test_moving_epsilon_changes_the_classes_and_the_dot_on_the_curve(pets):
     labelled(app.slider, "Tolerance").set_value(0.0)
     explanation = pets.explain(*PAIR.values(), epsilon=0)
     assert (
-        settle(app).dataframe[0].value["c"].tolist() == explanation.classes.contributions.tolist()
+        settle(app).dataframe[0].value["Adds"].tolist()
+        == explanation.classes.contributions.tolist()
     )
     assert figures(app)[1]["data"][1]["x"] == [0]
 
@@ -36,7 +37,7 @@ def test_counterparts_are_the_parts_of_shared_classes(pets, measure):
 def test_a_box_is_explained_by_flows(pets):
     app = visit("explain", box="0,0,48,40", **PAIR)
     flows = pets.explain(*PAIR.values(), box=(0, 0, 48, 40)).flows
-    assert app.dataframe[0].value["d"].tolist() == [flow.distance for flow in flows]
+    assert app.dataframe[0].value["Apart"].tolist() == [flow.distance for flow in flows]
 
 
 def test_one_picture_shows_its_pipeline_and_its_classes(pets):
@@ -49,7 +50,7 @@ def test_one_picture_shows_its_pipeline_and_its_classes(pets):
 def test_soft_tnm_lists_the_imbalances_that_make_its_distance(pets):
     app = visit("explain", measure="soft-tnm", **PAIR)
     distance = pets.explain(*PAIR.values(), measure="soft-tnm").distance
-    assert app.dataframe[0].value["c"].sum() == pytest.approx(distance)
+    assert app.dataframe[0].value["Adds"].sum() == pytest.approx(distance)
 
 
 @pytest.mark.parametrize("against", [name for name in ns.MEASURES if name != "tnm"])
