@@ -15,7 +15,13 @@ from filelock import FileLock, Timeout
 
 from index_store.errors import StoreError
 
-FORMAT = 1
+# What turns each earlier format into the next. A new store is made whole from `schema.sql`.
+_MIGRATIONS = {
+    1: """ALTER TABLE excluded ADD COLUMN IF NOT EXISTS digest VARCHAR DEFAULT '';
+          ALTER TABLE excluded ADD COLUMN IF NOT EXISTS size BIGINT DEFAULT -1;
+          ALTER TABLE excluded ADD COLUMN IF NOT EXISTS modified BIGINT DEFAULT -1""",
+}
+FORMAT = 2
 Database = duckdb.DuckDBPyConnection
 
 _FAULTS = duckdb.OperationalError, duckdb.FatalException, duckdb.CatalogException
@@ -64,13 +70,21 @@ def _create(file: Path) -> None:
     draft.replace(file)
 
 
-def _check_format(db: Database, home: Path) -> None:
+def _checked_format(db: Database, home: Path) -> int:
     [(found,)] = db.execute("SELECT format FROM store").fetchall()
     if found > FORMAT:
         raise StoreError(
             f"The store in {home} has format {found}, and this Nearsight reads up to {FORMAT}; "
             "upgrade Nearsight."
         )
+    return int(found)
+
+
+def _migrate(file: Path, found: int) -> None:
+    with _attached(file, write=True) as db:
+        for older in range(found, FORMAT):
+            db.execute(_MIGRATIONS[older])
+        db.execute(f"UPDATE store SET format = {FORMAT}")
 
 
 def _stamp_file(home: Path) -> Path:
@@ -108,12 +122,14 @@ def transaction(home: Path, write: bool = False) -> Iterator[Database]:
                 _create(file)
             # Read first in any case: even attaching for writing can change a newer store's file.
             with _attached(file, write=False) as db:
-                _check_format(db, home)
-                if not write:
+                found = _checked_format(db, home)
+                if found == FORMAT and not write:
                     yield db
                     return
             _stamp_file(home).unlink(missing_ok=True)
-            yield held.enter_context(_attached(file, write=True))
+            if found < FORMAT:
+                _migrate(file, found)
+            yield held.enter_context(_attached(file, write))
     except Timeout as error:
         raise StoreError(f"Another program has held the store in {home} for too long.") from error
     except OSError as error:

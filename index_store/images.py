@@ -72,17 +72,6 @@ _KNOWN = """(SELECT source, file, digest, size, modified, path, width, height
              FROM excluded WHERE collection = $me) AS known"""
 
 
-def upgrade(session: Session) -> None:
-    """Add the columns that the first stores of format 1 lack. Any reader of it ignores them."""
-    if not session.run("FROM (DESCRIBE excluded) WHERE column_name = 'digest'").fetchall():
-        for column in (
-            "digest VARCHAR DEFAULT ''",
-            "size BIGINT DEFAULT -1",
-            "modified BIGINT DEFAULT -1",
-        ):
-            session.run(f"ALTER TABLE excluded ADD COLUMN {column}")
-
-
 def _texts(texts: Iterable[str]) -> pa.Table:
     return pa.table({"text": pa.array(list(texts), pa.string())})
 
@@ -193,7 +182,6 @@ def excluded(session: Session) -> list[Known]:
 
 
 def set_excluded(session: Session, files: Iterable[Known]) -> None:
-    upgrade(session)
     session.run("DELETE FROM excluded WHERE collection = $me")
     columns = ("source", "file", "digest", "size", "modified")
     session.insert("excluded", [{name: getattr(it, name) for name in columns} for it in files])

@@ -1,4 +1,4 @@
--- Format 1. Writers take turns, so the tables need no keys, whose indexes would slow every batch.
+-- Format 2. Writers take turns, so the tables need no keys, whose indexes would slow every batch.
 
 CREATE TABLE store (format INTEGER NOT NULL);
 
@@ -38,7 +38,7 @@ CREATE TABLE excluded (
     collection VARCHAR NOT NULL,
     source INTEGER NOT NULL,
     file VARCHAR NOT NULL,
-    -- The file as last seen, to know it under another name. `images.upgrade` adds these if missing.
+    -- The file as last seen, to know it under another name.
     digest VARCHAR DEFAULT '',
     size BIGINT DEFAULT -1,
     modified BIGINT DEFAULT -1

@@ -1,7 +1,7 @@
 """What is done to the store before and after a collection's images change."""
 
 from engine.pipeline import PIPELINE
-from index_store import derived, images, records
+from index_store import derived, records
 from index_store.collections import Shelf
 from nearsight.indexing.analysis import THUMBNAILS
 
@@ -9,7 +9,6 @@ from nearsight.indexing.analysis import THUMBNAILS
 def prepare(shelf: Shelf) -> None:
     """Forget what is damaged or comes from another pipeline, so that it is computed again."""
     with shelf.session(write=True) as session:
-        images.upgrade(session)
         records.forget_damaged(session)
         if session.header.pipeline != PIPELINE:
             records.forget_all(session)

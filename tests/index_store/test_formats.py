@@ -1,4 +1,4 @@
-"""Every version must open the store that `make_format_1.py` made."""
+"""Every version must open the stores that `make_store.py` made."""
 
 import tarfile
 from pathlib import Path
@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 import nearsight as ns
+from index_store.catalogue import FORMAT, transaction
 
 
-@pytest.fixture
-def photos(tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+@pytest.fixture(params=range(1, FORMAT + 1))
+def photos(request, tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name(f"format-{request.param}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
     return ns.Collection.open("photos")
@@ -28,6 +29,14 @@ def test_it_opens_whole(photos):
     [run] = photos.runs()
     results = photos.evaluation(run.id).results
     assert [(it.settings.measure, it.map) for it in results] == [("emd", 1), ("pmhd", 1)]
+
+
+def test_it_has_the_tables_of_a_new_store(photos, tmp_path):
+    described, questions = [], ("SHOW ALL TABLES", "FROM store")
+    for home in "home", "new":
+        with transaction(tmp_path / home) as db:
+            described.append([db.execute(it).fetchall() for it in questions])
+    assert described[0] == described[1]
 
 
 def test_it_is_searchable_once_indexed(photos, tmp_path):

@@ -1,7 +1,4 @@
-"""Make `format-1.tar.xz`, the store that every later version must open.
-
-Run it only while format 1 is the current one.
-"""
+"""Make `format-N.tar.xz` for the current format: a store that every later version must open."""
 
 import os
 import sys
@@ -17,7 +14,6 @@ if __name__ == "__main__":
     from index_store.catalogue import FORMAT
     from photos import png, write_photos
 
-    assert FORMAT == 1
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["NEARSIGHT_HOME"] = f"{scratch}/home"
         write_photos(f"{scratch}/photos", {"cats": 3, "dogs": 2}, size=(48, 32))
@@ -30,6 +26,6 @@ if __name__ == "__main__":
         photos.set_defaults(ns.Settings("emd", "paper"))
         photos.evaluate(measure=["emd", "pmhd"])
         photos.search("cats/0.png", shortlist=3)
-        with tarfile.open(HERE / "format-1.tar.xz", "w:xz") as archive:
+        with tarfile.open(HERE / f"format-{FORMAT}.tar.xz", "x:xz") as archive:
             for name in ("home", "photos"):
                 archive.add(f"{scratch}/{name}", name)
