@@ -5,7 +5,7 @@ Tables are what is stored. Scaling them gives signatures.
 
 import io
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image
@@ -59,6 +59,7 @@ def base_recipe() -> Recipe:
     return Recipe("regions", 0, tuple(dict.fromkeys(names)))
 
 
+@lru_cache(256)
 def reading(settings: Settings) -> Reading:
     """What resolved settings need."""
     if settings.colours:

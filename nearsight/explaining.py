@@ -142,7 +142,7 @@ class Explanation:
         old, rounding = self.settings.epsilon, self.settings.rounding
         rounding = rounding * epsilon / old if old and rounding is not None else None
         changed = replace(self.settings, epsilon=epsilon, rounding=rounding, exact=False)
-        return settle_pair(self.left.signature, self.right.signature, changed)[0]
+        return settle_pair(self.left.signature, self.right.signature, **vars(changed))
 
     def at(self, epsilon: float) -> "Explanation":
         return Explanation.of(self.left, self.right, self._at(epsilon))
@@ -177,4 +177,6 @@ def explain(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Explana
         else Side.of(read_picture(it).rgb, settings.resolved())
         for it in (a, b)
     )
-    return Explanation.of(left, right, settle_pair(left.signature, right.signature, settings)[0])
+    return Explanation.of(
+        left, right, settle_pair(left.signature, right.signature, **vars(settings))
+    )

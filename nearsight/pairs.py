@@ -1,7 +1,9 @@
 """Single pictures and pairs of them, with no collection."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypedDict, Unpack
+from functools import lru_cache
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from engine.signature import Signature
 from nearsight.intake.pictures import ImageSource, read_picture
 
 Comparable = ImageSource | Signature
+
+_FIRST = np.array([0])
 
 
 class Options(TypedDict, total=False):
@@ -65,54 +69,81 @@ def signature(  # type: ignore[misc]
 
 def signature_of(source: Comparable, settings: Settings) -> Signature:
     """The signature that resolved settings call for. A given one is checked against them."""
-    if not isinstance(source, Signature):
-        recipe = reading(settings).recipe
-        return Signature.from_table(
-            describe(cut(read_picture(source).rgb, recipe), recipe), settings
-        )
-    wanted = reading(settings)
-    if source.settings and reading(source.settings) != wanted:
+    if isinstance(source, Signature):
+        _check_fit(_Origin.of(source), settings)
+        return source
+    recipe = reading(settings).recipe
+    return Signature.from_table(describe(cut(read_picture(source).rgb, recipe), recipe), settings)
+
+
+class _Origin(NamedTuple):
+    """All that the choice of settings depends on. A picture has neither of these yet."""
+
+    settings: Settings | None = None
+    width: int | None = None
+
+    @classmethod
+    def of(cls, source: object) -> "_Origin":
+        if isinstance(source, Signature):
+            return cls(source.settings, source.features.shape[1])
+        return cls()
+
+
+def _check_width(origin: _Origin, width: int | None) -> None:
+    if origin.width not in (None, width):
         raise NearsightError(
-            f"The signature was made for {source.settings.label}, not for {settings.label}."
+            f"Signatures with {origin.width} and {width} features cannot be compared."
         )
-    _check_width(source, len(wanted.probes))
-    return source
+
+
+def _check_fit(origin: _Origin, settings: Settings) -> None:
+    wanted = reading(settings)
+    if origin.settings and reading(origin.settings) != wanted:
+        raise NearsightError(
+            f"The signature was made for {origin.settings.label}, not for {settings.label}."
+        )
+    _check_width(origin, len(wanted.probes))
+
+
+def _inherit(settings: Settings, origins: Iterable[_Origin]) -> Settings:
+    made_for = (origin.settings for origin in origins)
+    return settings.over(next(filter(None, made_for), Settings(settings.measure)))
 
 
 def inherited(settings: Settings, *sources: object) -> Settings:
     """Fill in the probes and parts from the first of `sources` that is a picture's signature."""
-    origins = (source.settings for source in sources if isinstance(source, Signature))
-    return settings.over(next(filter(None, origins), Settings(settings.measure)))
+    return _inherit(settings, map(_Origin.of, sources))
 
 
-def _check_width(signature: Signature, width: int) -> None:
-    if signature.features.shape[1] != width:
-        raise NearsightError(
-            f"Signatures with {signature.features.shape[1]} and {width} features "
-            "cannot be compared."
-        )
-
-
-def settle_pair(
-    a: Comparable, b: Comparable, settings: Settings
-) -> tuple[Settings, Signature, Signature]:
-    """Resolve the settings for a pair, and get both signatures."""
-    plain = [source for source in (a, b) if isinstance(source, Signature) and not source.settings]
-    if len(plain) < 2 or not isinstance(a, Signature) or not isinstance(b, Signature):
-        settings = inherited(settings, a, b).resolved()
-        return settings, signature_of(a, settings), signature_of(b, settings)
-    _check_width(a, b.features.shape[1])
+@lru_cache(256, typed=True)  # It takes longer than measuring the pair.
+def _settle(a: _Origin, b: _Origin, **options: Unpack[Options]) -> Settings:
+    settings = Settings(**options)
+    if a.settings or b.settings or not (a.width and b.width):
+        settings = _inherit(settings, (a, b)).resolved()
+        _check_fit(a, settings)
+        _check_fit(b, settings)
+        return settings
+    _check_width(a, b.width)
     if settings.method.uses_epsilon and settings.epsilon is None:
         raise NearsightError("Signatures made from plain arrays have no default ε; give epsilon.")
     bare = replace(settings, size_weight=settings.size_weight or 0, rounding=settings.rounding or 0)
-    return replace(bare.resolved(), probes=None, tile=None, colours=None), a, b
+    return replace(bare.resolved(), probes=None, tile=None, colours=None)
+
+
+def settle_pair(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Settings:
+    """Resolve the settings for a pair, and check any signatures against them."""
+    hashable = all(value.__hash__ for value in options.values())  # Others are about to be refused.
+    return (_settle if hashable else _settle.__wrapped__)(_Origin.of(a), _Origin.of(b), **options)
 
 
 def compare(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Comparison:
     """The distance between two pictures or signatures, estimated if it has too many classes."""
-    settings, left, right = settle_pair(a, b, Settings(**options))
-    pair = Batch.of([left, right], settings)
-    [[distance, error]] = pair.distances(pair[0], np.array([1])).tolist()
+    settings = settle_pair(a, b, **options)
+    left, right = (
+        Batch.of_one(it if isinstance(it, Signature) else signature_of(it, settings), settings)
+        for it in (a, b)
+    )
+    [[distance, error]] = right.distances(left[0], _FIRST).tolist()
     return Comparison(distance, error, settings)
 
 
