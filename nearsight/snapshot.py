@@ -1,6 +1,7 @@
 """A collection's images as they stood at one revision. It is shared, and never changes."""
 
 import threading
+import unicodedata
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -131,7 +132,7 @@ class Snapshot:
         """All positions, or those of one category. Letter case counts only where it must."""
         if category is None:
             return np.arange(len(self))
-        names, codes = self.categories
+        (names, codes), category = self.categories, unicodedata.normalize("NFC", category)
         alike = [name for name in names if name.casefold() == category.casefold()]
         if category not in alike and len(alike) != 1:
             raise NearsightError(f'The collection has no category "{category}".')
@@ -141,10 +142,6 @@ class Snapshot:
         """Keys that order images by their content. Identical files go by a hash of their path."""
         pairs = zip(self.column("digest", positions), self.column("path", positions), strict=True)
         return np.array([f"{digest}{zlib.crc32(path.encode()):08x}" for digest, path in pairs], "S")
-
-    def origins(self, positions: Iterable[int]) -> list[tuple[int, str]]:
-        """Each image's source, and its file within that source."""
-        return [(row["source"], row["file"]) for row in self._rows(positions)]
 
     def stored(self, image: Image, recipe: str) -> Array | None:
         """What is stored for one image under a recipe's key."""

@@ -1,7 +1,9 @@
 """Signatures made ready for one measure, and distances between them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,10 +15,7 @@ from engine.points import Points, Stack, merge_equal
 from engine.retrieval.sketches import centroids_of, sketches_of
 from engine.settings import Settings
 from engine.signature import Signature
-from engine.threads import THREADS, spread
 from engine.tolerance.average import TOO_MANY_CLASSES
-
-_PIECES = 4 * THREADS  # A few for each thread, since some pairs take much longer than others.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +44,14 @@ class Batch:
         return _prepare(features, weights, _starts(signatures), settings)
 
     @classmethod
+    def of_one(cls, signature: Signature, settings: Settings) -> "Batch":
+        """Kept for as long as the signature is, since a loop over pairs meets each many times."""
+        batch = _last_of.get(signature)
+        if batch is None or batch.settings is not settings:
+            batch = _last_of[signature] = cls.of([signature], settings)
+        return batch
+
+    @classmethod
     def of_tables(cls, tables: Sequence[Array], settings: Settings) -> "Batch":
         """The same as `of` their signatures, without making each one."""
         whole, starts = np.concatenate(tables), _starts(tables)
@@ -56,8 +63,9 @@ class Batch:
         return len(self.stack.starts) - 1
 
     def __getitem__(self, index: int) -> Points:
-        span = slice(*self.stack.starts[index : index + 2])
-        return Points(self.stack.rows[span], self.stack.mass[span], self.stack.copies[span])
+        rows, mass, copies, starts = self.stack
+        span = slice(*starts[index : index + 2].tolist())
+        return Points(rows[span], mass[span], copies[span])
 
     @property
     def probe_count(self) -> int:
@@ -76,15 +84,12 @@ class Batch:
         terms = Terms(self.settings.epsilon or 0.0, self.settings.exact, float(cutoff))
         out = np.zeros((len(chosen), 2))
         self.settings.method.distances(query, self.stack, np.ascontiguousarray(chosen), terms, out)
-        if np.isnan(out).any():
+        if math.isnan(out.sum()):
             raise NearsightError(TOO_MANY_CLASSES)
         return out
 
-    def distances_on_all_cores(
-        self, query: Points, chosen: Indices, cutoff: float = np.inf
-    ) -> Floats:
-        pieces = np.array_split(chosen, max(1, min(_PIECES, len(chosen) // 4)))
-        return np.concatenate(spread(lambda piece: self.distances(query, piece, cutoff), pieces))
+
+_last_of: WeakKeyDictionary[Signature, Batch] = WeakKeyDictionary()
 
 
 def _starts(items: Sequence[Signature] | Sequence[Array]) -> Indices:

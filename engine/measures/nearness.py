@@ -90,13 +90,15 @@ def _by_border(
 def _distances(
     query: Points, stack: Stack, chosen: Indices, terms: Terms, out: Floats, by_area: bool
 ) -> None:
-    groups, own = in_lanes(query.rows, np.nan), own_classes(query, terms.epsilon)
+    groups, own, listed = in_lanes(query.rows, np.nan), Listed(chosen[:0], chosen[:0]), False
     for place in range(len(chosen)):
         other = member(stack, chosen[place])
         on_x, on_y, share = border(groups, len(query.mass), other.rows, terms.epsilon)
         out[place, 0], nearness = 1.0, np.nan
         if share == 0:
             continue
+        if share <= _NARROW and not listed:
+            own, listed = own_classes(query, terms.epsilon), True
         if share <= _NARROW and len(own.ends):
             nearness = _by_border(query, own, other, on_x, on_y, terms, by_area)
         if np.isnan(nearness):

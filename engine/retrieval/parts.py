@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Pixels
+from engine.arrays import Indices, Pixels
 from engine.colour import to_lab
 from engine.measures.batch import Batch
 from engine.measures.partial import partial_distances
 from engine.pipeline import describe, reading
+from engine.retrieval.ranking import Scores
 from engine.segmentation.partition import Partition
 from engine.segmentation.regions import find_regions, to_working_size
 from engine.settings import Settings
@@ -16,6 +17,7 @@ from engine.signature import Signature
 
 # Probes that say nothing of where a region is, or of what lies outside the box.
 SETTINGS = Settings("emd", "l,a,b,contrast-1,colour-contrast-1,square-1,vertical-1,straight-1")
+SHORTLIST_EPSILON = 0.45  # Of the spectra that find candidates. From 0.3 to 0.7 does about as well.
 # The part may be larger or smaller in the other image, so it is described at each of these shares
 # of a picture's area, and at its own.
 SHARES = (0.12, 0.25, 0.5)
@@ -42,5 +44,8 @@ class Part:
             parts.append(cls(share * _GIVE, regions, signature, Batch.of([signature], settings)))
         return parts
 
-    def distances(self, batch: Batch, chosen: Indices, cutoff: float = np.inf) -> Floats:
-        return partial_distances(self.batch[0], batch.stack, chosen, self.share, cutoff)
+
+def score_parts(parts: list[Part], batch: Batch, chosen: Indices, cutoff: float) -> Scores:
+    """The `Scorer` of a box: each image's distance is that of the share which suits it best."""
+    found = [partial_distances(it.batch[0], batch.stack, chosen, it.share, cutoff) for it in parts]
+    return Scores(np.min(found, axis=0)[None], *np.zeros((2, 1, len(chosen))))

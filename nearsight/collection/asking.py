@@ -9,6 +9,7 @@ from engine.checks import checked_count
 from engine.errors import NearsightError
 from engine.pipeline import reading
 from engine.probes import PROBE_SETS
+from engine.retrieval import parts
 from engine.settings import Settings
 from index_store import records
 from nearsight.collection.handle import Handle, steady
@@ -70,8 +71,10 @@ class Asking(Handle):
         if box is not None:
             if like[1:] or unlike or diffuse:
                 raise NearsightError("A box goes with one example alone, and without diffusion.")
-            Settings(**options).resolved()  # They are checked, though a box has its own measure.
-            found = search_box(self._shelf, like[0], box, top, category, progress)
+            asked = Settings(**options).resolved()  # A box has its own measure and probes.
+            settings = replace(parts.SETTINGS, exact=asked.exact, shortlist=asked.shortlist)
+            view = View.of(self._shelf, settings.resolved(), progress)
+            found = search_box(view, like[0], box, top, category)
         else:
             view = self._view(options, progress, *like)
             examples = [example(view, it) for it in [*like, *unlike]]

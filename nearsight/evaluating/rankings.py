@@ -11,8 +11,8 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.measures.batch import Batch
 from engine.retrieval.sketches import sketch_gaps
-from nearsight.searching.search import candidates, ordered
-from nearsight.searching.shortlists import Shortlister, shortlist_length
+from nearsight.searching.search import ordered
+from nearsight.searching.shortlists import Shortlister
 from nearsight.searching.view import EXACT_UP_TO, View
 from nearsight.workers import Task, Workers
 
@@ -61,7 +61,8 @@ class Ranker:
         size = len(view.snapshot)
         self.everything = np.arange(size)
         self.contents = np.argsort(np.argsort(view.snapshot.contents(self.everything)))
-        self.shortlisted = shortlist_length(view.settings, size) is not None
+        self.shortlister = Shortlister.of(view)
+        self.shortlisted = self.shortlister.length(size) is not None
         self.turns = np.full(size, size)  # When each image is the query.
         self.mirror = np.empty((0, 0, 2))
         if len(queries) <= EXACT_UP_TO and not self.shortlisted and view.settings.method.symmetric:
@@ -73,7 +74,7 @@ class Ranker:
         for start in range(0, len(self.queries), step):
             queries = self.queries[start : start + step]
             asked = self.view.load(queries)
-            shortlist = candidates(self.view, asked, self.everything)
+            shortlist = self.shortlister.shortlist(asked, self.everything)
             positions = self.everything if shortlist is None else np.union1d(shortlist, queries)
             block, done = _Block(start, queries, positions), 0
             for batch, chosen in self.view.pieces(positions):
@@ -101,6 +102,6 @@ class Ranker:
         order = positions[ordered(self.view, positions, row[:, 0], gaps, contents, self.diffuse)]
         if self.shortlisted:  # The rest follow in the order of the FAISS index.
             asked, everything = self.view.load(np.array([query])), self.everything
-            [rest] = Shortlister.of(self.view).nearest(asked, len(everything), everything)
+            [rest] = self.shortlister.nearest(asked, len(everything), everything)
             order = np.concatenate([order, rest[~np.isin(rest, positions)]])
         return np.asarray(order[order != query])

@@ -11,22 +11,18 @@ from engine.errors import NearsightError
 from engine.measures.batch import Batch
 from engine.measures.explanation import flows_of
 from engine.measures.partial import partial_plan
-from engine.retrieval.parts import SETTINGS, Part
-from engine.retrieval.ranking import cutoff_for, rank
+from engine.retrieval.parts import SETTINGS, SHORTLIST_EPSILON, Part, score_parts
+from engine.retrieval.ranking import rank, score_top
 from engine.segmentation.regions import stretch
-from engine.threads import spread
-from index_store.collections import Shelf
 from nearsight.explaining import Explanation, Side
 from nearsight.intake.pictures import read_picture
-from nearsight.progress import Reporter
 from nearsight.searching.query import Query, picture_source, side
 from nearsight.searching.results import Hit, Result
+from nearsight.searching.shortlists import Shortlister, caveat
 from nearsight.searching.view import View
 from nearsight.snapshot import Snapshot
 
 Box = Sequence[float]
-
-_STEP = 128  # Images measured between updates of the cutoff.
 
 
 def _parts(snapshot: Snapshot, query: Query, box: Box) -> list[Part]:
@@ -45,25 +41,18 @@ def _parts(snapshot: Snapshot, query: Query, box: Box) -> list[Part]:
     return Part.at_each_share(np.ascontiguousarray(crop), float(share))
 
 
-def search_box(
-    shelf: Shelf, query: Query, box: Box, top: int, category: str | None, progress: Reporter
-) -> Result:
-    """Every image is measured or ruled out by a bound: a whole image's sketch says too little."""
-    view = View.of(shelf, SETTINGS.resolved(), progress)
+def search_box(view: View, query: Query, box: Box, top: int, category: str | None) -> Result:
     parts, positions = _parts(view.snapshot, query, box), view.snapshot.in_category(category)
-    distances, done = np.full(len(positions), np.inf), 0
-    for batch, members in view.pieces(positions):
-        for start in range(0, len(members), _STEP):
-            chosen = members[start : start + _STEP]
-            measure = partial(
-                Part.distances, batch=batch, chosen=chosen, cutoff=cutoff_for(distances[:done], top)
-            )
-            distances[done : done + len(chosen)] = np.min(spread(measure, parts), axis=0)
-            done += len(chosen)
+    if len(positions) == 0:
+        return Result([], view.settings, [])
+    described = Batch.of([part.signature for part in parts], view.settings)
+    shortlist = Shortlister.of(view, SHORTLIST_EPSILON).shortlist(described, positions, top)
+    positions, caveats = (positions, []) if shortlist is None else (shortlist, [caveat(shortlist)])
+    [distances] = score_top(partial(score_parts, parts), view.each, positions, top).distances
     positions, distances = positions[distances < np.inf], distances[distances < np.inf]
     order = rank(distances, distances, view.snapshot.contents(positions))[:top]
     hits = map(Hit.of, view.snapshot.images(positions[order]), distances[order].tolist())
-    return Result(list(hits), view.settings, [])
+    return Result(list(hits), view.settings, caveats)
 
 
 def explain_box(snapshot: Snapshot, query: Query, other: Query, box: Box) -> Explanation:

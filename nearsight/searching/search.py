@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from engine.arrays import Array, Floats, Indices
 from engine.measures.batch import Batch
 from engine.retrieval import diffusion
 from engine.retrieval.feedback import combine
-from engine.retrieval.ranking import Scores, rank, score_all, score_top
+from engine.retrieval.ranking import Scores, rank, score, score_top
 from nearsight.progress import Progress
 from nearsight.searching.neighbours import graph_among
 from nearsight.searching.query import Example, example
 from nearsight.searching.results import Hit, Result
-from nearsight.searching.shortlists import Shortlister, shortlist_length
+from nearsight.searching.shortlists import Shortlister, caveat
 from nearsight.searching.view import EXACT_UP_TO, View
 
 MOST_HITS, MOST_EXAMPLES = 100_000, 200
@@ -30,14 +31,6 @@ class Ask:
     diffuse: bool
 
 
-def candidates(view: View, queries: Batch, allowed: Indices, least: int = 1) -> Indices | None:
-    """The shortlist for some queries' `least` nearest, or `None` if all are to be measured."""
-    length = shortlist_length(view.settings, len(allowed), least)
-    if length is None:
-        return None
-    return np.unique(np.concatenate(Shortlister.of(view).nearest(queries, length, allowed)))
-
-
 def _is_whole(view: View, count: int) -> bool:
     """Whether diffusion takes in every image."""
     return count == len(view.snapshot) <= EXACT_UP_TO
@@ -51,9 +44,9 @@ def ordered(
     if not diffuse or len(order) < 3:
         return order
     head = order if _is_whole(view, len(order)) else order[:_DIFFUSED]
-    members = np.sort(head)
-    places = np.searchsorted(members, head)
-    spread = diffusion.diffuse(graph_among(view, positions[members]), places)[places]
+    members = np.sort(positions[head])
+    places = np.searchsorted(members, positions[head])
+    spread = diffusion.diffuse(graph_among(view, members), places)[places]
     spread[(keys[head] == 0) & (gaps[head] <= 0)] = -np.inf  # Exact copies stay first.
     return np.concatenate([head[np.argsort(spread, kind="stable")], order[len(head) :]])
 
@@ -68,16 +61,15 @@ def search(view: View, ask: Ask, in_full: bool = False) -> Result:
         return Result([], view.settings, [])
     own = [example.position for example in ask.like if example.position is not None]
     wanted = Batch.of(signatures[:liked], view.settings) if ask.unlike else queries
-    shortlist = None if in_full else candidates(view, wanted, allowed, ask.top)
+    shortlist = None if in_full else Shortlister.of(view).shortlist(wanted, allowed, ask.top, own)
     if shortlist is not None:
-        places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
-        positions = np.union1d(shortlist, np.intersect1d(allowed[places], own).astype(np.int64))
-        caveats.append(f"Only a shortlist of {len(positions):,} images was measured.")
+        positions, caveats = shortlist, [caveat(shortlist)]
     if len(queries) > 1 or (ask.diffuse and _is_whole(view, len(positions))):
-        scores = score_all(queries, view.pieces(positions))
+        scores = Scores.join(list(view.each(positions, partial(score, queries))))
     else:
         top = max(ask.top, _DIFFUSED) if ask.diffuse else ask.top
-        scores = score_top(queries, view.pieces(positions), top)
+        positions = view.likeliest_first(queries, positions)
+        scores = score_top(partial(score, queries), view.each, positions, top)
     estimated = np.count_nonzero(scores.errors)
     measured = scores.distances[0] < np.inf
     positions, scores = positions[measured], Scores(*(values[:, measured] for values in scores))
@@ -101,7 +93,7 @@ def search(view: View, ask: Ask, in_full: bool = False) -> Result:
 def shortlist_recall(view: View, queries: int, top: int) -> float:
     """Search for some of the collection's own images twice: as the view says, and in full."""
     size = len(view.snapshot)
-    if shortlist_length(view.settings, size) is None or size < 2:
+    if Shortlister.of(view).length(size) is None or size < 2:
         return 1.0
     shares = []
     sample = np.random.RandomState(0).choice(size, min(queries, size), replace=False)

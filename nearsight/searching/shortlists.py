@@ -1,6 +1,7 @@
 """A collection's FAISS indexes: of spectra for measures with an ε, otherwise of sketches."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from nearsight.searching.view import EXACT_UP_TO, View
 
 SHORTLIST = 500
 _FOR_TOLERANCE = 3  # Spectra predict tNM less well than sketches do EMD.
+_FOR_EACH_HIT = 5
 _OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
 _INDEXES = "indexes"
 _UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
@@ -28,31 +30,53 @@ class _Opened(NamedTuple):
     ids: Indices
 
 
-def shortlist_length(settings: Settings, candidates: int, least: int = 1) -> int | None:
-    """How many of so many candidates are measured, or `None` if no shortlist is used."""
-    if settings.shortlist:
-        return max(settings.shortlist, least)
-    length = max(SHORTLIST * (_FOR_TOLERANCE if settings.epsilon else 1), 5 * least)
-    return None if settings.exact or candidates <= max(EXACT_UP_TO, length) else length
+def caveat(shortlist: Indices) -> str:
+    return f"Only a shortlist of {len(shortlist):,} images was measured."
 
 
 def _indexed_as(settings: Settings) -> Settings:
     """Settings that differ only a little share one index."""
-    plain = Settings(settings.measure, settings.probes, tile=settings.tile).resolved()
-    if not settings.epsilon or not plain.epsilon:
+    usual = Settings(settings.measure, settings.probes, tile=settings.tile).resolved()
+    if not settings.epsilon or not usual.epsilon:
         return replace(settings, epsilon=None, size_weight=None, rounding=None)
-    octave = min(max(round(math.log2(settings.epsilon / plain.epsilon)), -_OCTAVES), _OCTAVES)
-    chosen = replace(plain, epsilon=plain.epsilon * 2.0**octave, size_weight=0, rounding=None)
-    return chosen.resolved()
+    octave = min(max(round(math.log2(settings.epsilon / usual.epsilon)), -_OCTAVES), _OCTAVES)
+    epsilon = usual.epsilon * 2.0**octave
+    return replace(settings, epsilon=epsilon, size_weight=0, rounding=None).resolved()
 
 
 @dataclass(frozen=True)
 class Shortlister:
+    """It goes by spectra if the view's settings have an ε."""
+
     view: View
 
     @classmethod
-    def of(cls, view: View) -> "Shortlister":
-        return cls(replace(view, settings=_indexed_as(view.settings)))
+    def of(cls, view: View, epsilon: float | None = None) -> "Shortlister":
+        settings = _indexed_as(view.settings)
+        return cls(replace(view, settings=replace(settings, epsilon=epsilon or settings.epsilon)))
+
+    def length(self, candidates: int, top: int = 1) -> int | None:
+        """How many of so many candidates are measured, or `None` if no shortlist is used."""
+        settings = self.view.settings
+        if settings.shortlist:
+            return max(settings.shortlist, top)
+        length = max(SHORTLIST * (_FOR_TOLERANCE if settings.epsilon else 1), _FOR_EACH_HIT * top)
+        return None if settings.exact or candidates <= max(EXACT_UP_TO, length) else length
+
+    def shortlist(
+        self, queries: Batch, allowed: Indices, top: int = 1, own: Sequence[int] = ()
+    ) -> Indices | None:
+        """The `allowed` images to measure, likeliest first, or `None` if all of them are.
+
+        It has the queries' `own` places, if those are allowed.
+        """
+        if (length := self.length(len(allowed), top)) is None:
+            return None
+        places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
+        found = np.concatenate(
+            [allowed[places][allowed[places] == own], *self.nearest(queries, length, allowed)]
+        )
+        return found[np.sort(np.unique(found, return_index=True)[1])]
 
     def _keys(self, batch: Batch, chosen: Indices) -> Array:
         if epsilon := self.view.settings.epsilon:

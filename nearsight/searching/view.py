@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -12,6 +14,7 @@ import pyarrow as pa
 from engine.arrays import Array, Floats, Indices
 from engine.measures.batch import Batch
 from engine.pipeline import reading
+from engine.retrieval.sketches import sketch_gaps
 from engine.settings import Settings
 from engine.threads import THREADS, spread
 from index_store import derived, records
@@ -25,6 +28,8 @@ Value = TypeVar("Value")
 
 EXACT_UP_TO = 2000  # Up to this many candidates, a search needs no shortlist.
 _PIECE_ROWS = 1_000_000  # Signatures are loaded in pieces of at most this many rows, or images.
+_SHARES, _FEWEST = 2 * THREADS, 5  # More shares than threads, as some pairs take much longer.
+_LOADED_AT_ONCE = 48  # So many signatures stay in the processor's cache until they are measured.
 _ARRAYS = "arrays"
 
 
@@ -120,6 +125,7 @@ class View:
     def load(self, positions: Indices) -> Batch:
         return Batch.of_tables(self.tables(positions), self.settings)
 
+    @cached_property
     def _whole(self) -> Batch | None:
         """All of a small collection, which stays in memory."""
         size, settings = len(self.snapshot), self.settings
@@ -133,19 +139,29 @@ class View:
 
         It is given a batch and the chosen members of that.
         """
-        whole = self._whole()
+        whole = self._whole
 
         def run(some: Indices) -> Value:
             return work(whole, some) if whole else work(self.load(some), np.arange(len(some)))
 
         for piece in self._split(positions):
-            yield from spread(run, np.array_split(piece, min(THREADS, len(piece))))
+            shares = min(_SHARES, math.ceil(len(piece) / _FEWEST))
+            shares = shares if whole else max(shares, len(piece) // _LOADED_AT_ONCE)
+            yield from spread(run, np.array_split(piece, shares))
 
     def pieces(self, positions: Indices) -> Iterator[tuple[Batch, Indices]]:
         """The signatures at `positions`, in order, as batches and the chosen members of each."""
-        if whole := self._whole():
-            return iter([(whole, positions)])
-        return self.each(positions, lambda batch, chosen: (batch, chosen))
+        whole = self._whole
+        for piece in self._split(positions):
+            yield (whole, piece) if whole else (self.load(piece), np.arange(len(piece)))
+
+    def likeliest_first(self, query: Batch, positions: Indices) -> Indices:
+        """By the distance between centroids, if those are at hand."""
+        if whole := self._whole:
+            return positions[
+                np.argsort(sketch_gaps(whole.centroids[positions], query.centroids[0]))
+            ]
+        return positions
 
     def sketches(self, positions: Indices) -> Floats:
         return np.concatenate(list(self.each(positions, Batch.sketches)))

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from definitions import random_signature
 from engine.measures.batch import Batch
 from engine.retrieval import diffusion, sketches
 from engine.retrieval.feedback import combine
-from engine.retrieval.ranking import score_top
+from engine.retrieval.ranking import Scores, score, score_top
 
 
 def scattered(count, seed=0, width=3):
@@ -17,25 +19,22 @@ def scattered(count, seed=0, width=3):
 
 @pytest.mark.parametrize("measure", ["emd", "irm", "tnm"])
 @pytest.mark.parametrize("top", [1, 10, 400])
-def test_bounds_skip_pairs_and_leave_the_top_as_it_is(measure, top, monkeypatch):
-    measured, measure_all = [], Batch.distances_on_all_cores
-
-    def watched(*arguments):
-        measured.append(measure_all(*arguments))
-        return measured[-1]
-
-    monkeypatch.setattr(Batch, "distances_on_all_cores", watched)
+def test_bounds_skip_pairs_and_leave_the_top_as_it_is(measure, top):
     signatures, settings = scattered(300), ns.Settings(measure, epsilon=0.3)
-    pieces = [
-        (Batch.of(some, settings), np.arange(150)) for some in (signatures[:150], signatures[150:])
-    ]
+    batch, solved = Batch.of(signatures, settings), []
+
+    def each(some, work):
+        scores = [work(batch, half) for half in np.array_split(some, min(2, len(some)))]
+        solved.extend(Scores.join(scores).distances[0] < (1 if measure == "tnm" else np.inf))
+        return scores
+
     for query in scattered(5, seed=1):
-        right = np.array([ns.distance(query, other, measure, epsilon=0.3) for other in signatures])
-        measured.clear()
-        found = score_top(Batch.of([query], settings), pieces, top).distances[0]
+        right = np.array([ns.distance(query, it, measure, epsilon=0.3) for it in signatures])
+        scorer = partial(score, Batch.of([query], settings))
+        [found] = score_top(scorer, each, np.arange(300), top).distances
         assert np.sort(found)[:top].tolist() == np.sort(right)[:top].tolist()
-        solved = np.concatenate(measured)[:, 0]
-        assert (solved < (1 if measure == "tnm" else np.inf)).sum() < 150 or top > 300
+        assert (found == right)[found < np.inf].all()
+    assert np.mean(solved) < 0.4 or top > 300
 
 
 def test_a_sketch_is_the_centroid_and_the_means_of_quantile_slices():

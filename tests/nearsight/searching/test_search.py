@@ -154,6 +154,8 @@ def test_a_box_finds_the_image_that_contains_it_and_shows_where(photos, folder):
     hits = photos.search(data.astronaut(), box=box, top=3).hits
     assert hits[0].path == "scene.png"
     assert hits == photos.search(data.astronaut(), box=box, top=99).hits[:3]
+    quick = photos.search(data.astronaut(), box=box, top=1, shortlist=3)
+    assert (quick.exact, quick.hits) == (False, hits[:1])
     why = photos.explain(data.astronaut(), "scene.png", box=box)
     assert sum(flow.contribution for flow in why.flows) == pytest.approx(hits[0].distance)
     x, y = why.right.centres.T
