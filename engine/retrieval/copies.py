@@ -13,29 +13,36 @@ from engine.compiled import kernel, kernel_step
 
 # Candidates are found by colour, place and coarse texture, which survive any resizing.
 PROBES = "l,a,b,height,off-centre,whole-contrast-8,near-upright-8"
-SIDE = 64
+OUTLINE, SIDE = 16, 64
 _MOST_CROPPED = 0.2  # The most that one edge may move, as a share of the side.
 _BLOCK = 8
 # About 1.5 times what 99% of generated copies show. The first two are in CIELAB units.
 _COLOUR_SHIFT, _NOISE = 2.5, 0.7
 _UNEXPLAINED, _UNEXPLAINED_IN_A_BLOCK = 0.11, 0.4
+# Twice what the worst of 500 generated copies shows. It rules out nearly all other neighbours.
+_UNEXPLAINED_IN_OUTLINE, _GREY_NOISE = 0.15, 8.0
+
+
+def outline(rgb: Pixels) -> Pixels:
+    """A blurred grey version, so small that a whole collection's can be kept at hand."""
+    return np.asarray(Image.fromarray(rgb).convert("L").resize((OUTLINE, OUTLINE)))
 
 
 def miniature(rgb: Pixels) -> Singles:
-    """(4, SIDE, SIDE): L, a and b, then a blurred L on which lining up starts."""
-    small = Image.fromarray(rgb).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
-    lab = to_lab(np.array(small))
-    blurred = Image.fromarray(lab[0]).resize((SIDE // 4,) * 2).resize((SIDE, SIDE))
-    return np.concatenate([lab, np.asarray(blurred)[None]])
+    """(3, SIDE, SIDE): L, a and b."""
+    return to_lab(np.array(Image.fromarray(rgb).resize((SIDE, SIDE), Image.Resampling.BICUBIC)))
 
 
 @kernel_step
 def _at(plane: Singles, y: float, x: float) -> float:
     """Bilinear interpolation, with y and x as shares of the side."""
-    y, x = min(max(y * SIDE - 0.5, 0), SIDE - 1.001), min(max(x * SIDE - 0.5, 0), SIDE - 1.001)
+    side = len(plane)
+    y, x = min(max(y * side - 0.5, 0), side - 1.001), min(max(x * side - 0.5, 0), side - 1.001)
     v, u = int(y), int(x)
-    upper = plane[v, u] + (x - u) * (plane[v, u + 1] - plane[v, u])
-    lower = plane[v + 1, u] + (x - u) * (plane[v + 1, u + 1] - plane[v + 1, u])
+    above, below = plane[np.uint64(v)], plane[np.uint64(v + 1)]
+    left, right = np.uint64(u), np.uint64(u + 1)
+    upper = above[left] + (x - u) * (above[right] - above[left])
+    lower = below[left] + (x - u) * (below[right] - below[left])
     return float(upper + (y - v) * (lower - upper))
 
 
@@ -62,14 +69,14 @@ def _mismatch(a: Singles, b: Singles, cuts: Floats, samples: int) -> float:
         for u in range(samples):
             p, q = _pair(a, b, cuts, (v + 0.5) / samples, (u + 0.5) / samples)
             total += (p - q) ** 2
-    return total
+    return total / samples**2
 
 
 @kernel
 def _line_up(
     a: Singles, b: Singles, cuts: Floats, samples: int, step: float, finest: float
-) -> None:
-    """Move one edge at a time while that helps, then halve the step."""
+) -> float:
+    """Move one edge at a time while that helps, then halve the step. Returns the mismatch."""
     best = _mismatch(a, b, cuts, samples)
     while step >= finest:
         moved = False
@@ -82,13 +89,21 @@ def _line_up(
             else:
                 cuts[edge] = before
         step = step if moved else step / 2
+    return best
 
 
 @kernel
-def _overlaps(a: Singles, b: Singles) -> Floats:
+def rough_cuts(outlines: Singles) -> tuple[Floats, bool]:
+    """Line up two outlines. Returns the cuts, and whether the pictures may be copies."""
+    a, b, cuts = outlines[0], outlines[1], np.zeros(4)
+    mismatch = _line_up(a, b, cuts, 14, 0.04, 0.01)
+    return cuts, mismatch <= _UNEXPLAINED_IN_OUTLINE * (a.var() + b.var() + _GREY_NOISE**2)
+
+
+@kernel
+def _overlaps(a: Singles, b: Singles, cuts: Floats) -> Floats:
     """(2, 3, SIDE, SIDE): what both pictures show, lined up."""
-    cuts, out = np.zeros(4), np.empty((2, 3, SIDE, SIDE))
-    _line_up(a[3], b[3], cuts, 14, 0.04, 0.01)
+    out = np.empty((2, 3, SIDE, SIDE))
     _line_up(a[0], b[0], cuts, 27, 0.008, 0.002)
     for k in range(3):
         for v in range(SIDE):
@@ -99,9 +114,9 @@ def _overlaps(a: Singles, b: Singles) -> Floats:
     return out
 
 
-def differences(a: Singles, b: Singles) -> tuple[float, float, float]:
+def differences(a: Singles, b: Singles, cuts: Floats) -> tuple[float, float, float]:
     """The mean colour shift, then the share of detail that differs: overall, and where most."""
-    blocks = _overlaps(a, b).reshape(2, 3, SIDE // _BLOCK, _BLOCK, SIDE // _BLOCK, _BLOCK)
+    blocks = _overlaps(a, b, cuts).reshape(2, 3, SIDE // _BLOCK, _BLOCK, SIDE // _BLOCK, _BLOCK)
     means = blocks.mean(axis=(3, 5), keepdims=True)
     shift = np.sqrt(((means[0] - means[1]) ** 2).sum(axis=0)).mean()
     detail = blocks[:, 0] - means[:, 0]
@@ -111,6 +126,7 @@ def differences(a: Singles, b: Singles) -> tuple[float, float, float]:
     return float(shift), float(differing.sum() / present.sum()), float(worst)
 
 
-def are_copies(a: Singles, b: Singles) -> bool:
-    shift, overall, worst = differences(a, b)
+def are_copies(a: Singles, b: Singles, cuts: Floats) -> bool:
+    """Judge two miniatures, starting from their `rough_cuts`."""
+    shift, overall, worst = differences(a, b, cuts)
     return shift <= _COLOUR_SHIFT and overall <= _UNEXPLAINED and worst <= _UNEXPLAINED_IN_A_BLOCK

@@ -102,6 +102,6 @@ class Ranker:
         order = positions[ordered(self.view, positions, row[:, 0], gaps, contents, self.diffuse)]
         if self.shortlisted:  # The rest follow in the order of the FAISS index.
             asked, everything = self.view.load(np.array([query])), self.everything
-            [rest] = self.shortlister.nearest(asked, len(everything), everything)
+            [rest] = self.shortlister.nearest(asked, np.arange(1), len(everything), everything)
             order = np.concatenate([order, rest[~np.isin(rest, positions)]])
         return np.asarray(order[order != query])

@@ -2,11 +2,21 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import chain, compress
 
 import numpy as np
 
-from engine.arrays import Indices, Singles
-from engine.retrieval.copies import PROBES, are_copies, miniature
+from engine.arrays import Indices, Pixels, Singles
+from engine.measures.batch import Batch
+from engine.retrieval.copies import (
+    OUTLINE,
+    PROBES,
+    SIDE,
+    are_copies,
+    miniature,
+    outline,
+    rough_cuts,
+)
 from engine.settings import Settings
 from engine.threads import spread
 from index_store.collections import Shelf
@@ -16,8 +26,8 @@ from nearsight.searching.shortlists import Shortlister
 from nearsight.searching.view import View
 from nearsight.snapshot import Image
 
-_NEIGHBOURS, _AT_A_TIME = 8, 256
-_THUMBNAIL_PIXELS = 40_000
+_NEIGHBOURS, _AT_A_TIME = 8, 512
+_PIXELS_A_SAMPLE = 10  # A thumbnail is decoded no larger than a small version of it needs.
 
 
 def find_duplicates(shelf: Shelf, progress: Reporter) -> list[list[Image]]:
@@ -32,34 +42,59 @@ def find_duplicates(shelf: Shelf, progress: Reporter) -> list[list[Image]]:
     return [sorted(images, key=lambda image: -image.width * image.height) for images in found]
 
 
+def _pixels(view: View, image: Image, side: int) -> Pixels:
+    return read_picture(image.thumbnail(view.snapshot.shelf), _PIXELS_A_SAMPLE * side**2).rgb
+
+
+def _outlines(view: View, positions: Indices) -> Pixels:
+    """A row for each image of the collection, filled in at `positions`."""
+    outlines = np.empty((len(view.snapshot), OUTLINE, OUTLINE), np.uint8)
+    for start in range(0, len(positions), _AT_A_TIME):
+        some = positions[start : start + _AT_A_TIME]
+        images = view.snapshot.images(some)
+        outlines[some] = spread(lambda image: outline(_pixels(view, image, OUTLINE)), images)
+        view.progress(Progress("Reading thumbnails", start + len(some), len(positions)))
+    return outlines
+
+
+def _candidates(view: View, distinct: Indices, first_of: Indices) -> Indices:
+    """(n, 2): each image with its neighbours, and each such pair once."""
+    shortlister, everything, pairs = Shortlister.of(view), np.arange(len(view.snapshot)), []
+
+    def neighbours(batch: Batch, chosen: Indices) -> list[Indices]:
+        return shortlister.nearest(batch, chosen, _NEIGHBOURS + 1, everything)
+
+    shortlister.open()
+    rows = chain.from_iterable(view.each(distinct, neighbours))
+    for image, row in zip(distinct, rows, strict=True):
+        others = np.unique(first_of[row])
+        pairs.append(np.minimum(image, others) * len(everything) + np.maximum(image, others))
+        if len(pairs) % _AT_A_TIME == 0:
+            view.progress(Progress("Finding neighbours", len(pairs), len(distinct)))
+    found = np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), len(everything)))
+    return np.asarray(found[found[:, 0] != found[:, 1]])
+
+
 def _leaders(view: View) -> Indices:
     """For each image, one that stands for its whole group."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    snapshot, everything = view.snapshot, np.arange(len(view.snapshot))
-    _, firsts, inverse = np.unique(view.records.ids, return_index=True, return_inverse=True)
-    first_of = firsts[inverse]  # Identical files go by the first of them.
-    joined = DisjointSet(firsts.tolist())
-    seen: set[tuple[int, int]] = set()
+    _, distinct, inverse = np.unique(view.records.ids, return_index=True, return_inverse=True)
+    first_of = distinct[inverse]  # Identical files go by the first of them.
+    pairs, outlines = _candidates(view, distinct, first_of), _outlines(view, distinct)
 
-    @lru_cache(2 * _AT_A_TIME * _NEIGHBOURS)
+    @lru_cache(_AT_A_TIME)
     def small(position: int) -> Singles:
-        thumbnail = snapshot.images([position])[0].thumbnail(snapshot.shelf)
-        return miniature(read_picture(thumbnail, _THUMBNAIL_PIXELS).rgb)
+        return miniature(_pixels(view, view.snapshot.images([position])[0], SIDE))
 
-    for start in range(0, len(firsts), _AT_A_TIME):
-        some: Indices = firsts[start : start + _AT_A_TIME]
-        neighbours = Shortlister.of(view).nearest(view.load(some), _NEIGHBOURS + 1, everything)
-        pairs = {
-            (min(a, b), max(a, b))
-            for a, row in zip(some.tolist(), neighbours, strict=True)
-            for b in first_of[row].tolist()
-            if a != b
-        }
-        new = sorted(pairs - seen)
-        seen |= pairs
-        verdicts = spread(lambda pair: are_copies(*map(small, pair)), new)
-        for pair in np.array(new)[verdicts].tolist():
+    def judge(pair: list[int]) -> bool:
+        cuts, possible = rough_cuts(outlines[pair].astype(np.float32))
+        return possible and are_copies(small(pair[0]), small(pair[1]), cuts)
+
+    joined = DisjointSet(distinct.tolist())
+    for start in range(0, len(pairs), _AT_A_TIME):
+        some = pairs[start : start + _AT_A_TIME].tolist()
+        for pair in compress(some, spread(judge, some)):
             joined.merge(*pair)
-        view.progress(Progress("Comparing", start + len(some), len(firsts)))
+        view.progress(Progress("Comparing", start + len(some), len(pairs)))
     return np.array([joined[first] for first in first_of.tolist()])

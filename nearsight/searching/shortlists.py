@@ -73,9 +73,8 @@ class Shortlister:
         if (length := self.length(len(allowed), top)) is None:
             return None
         places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
-        found = np.concatenate(
-            [allowed[places][allowed[places] == own], *self.nearest(queries, length, allowed)]
-        )
+        lists = self.nearest(queries, np.arange(len(queries)), length, allowed)
+        found = np.concatenate([allowed[places][allowed[places] == own], *lists])
         return found[np.sort(np.unique(found, return_index=True)[1])]
 
     def _keys(self, batch: Batch, chosen: Indices) -> Array:
@@ -86,10 +85,10 @@ class Shortlister:
     def _stored_keys(self, positions: Indices) -> Array:
         return np.concatenate(list(self.view.each(positions, self._keys)))
 
-    def nearest(self, queries: Batch, k: int, allowed: Indices) -> list[Indices]:
-        """For each query, about the `k` nearest of the `allowed` images, nearest first."""
-        view, keys = self.view, self._keys(queries, np.arange(len(queries)))
-        index, order, ids = view.remember((_INDEXES, view.settings.epsilon), self._open)
+    def nearest(self, queries: Batch, chosen: Indices, k: int, allowed: Indices) -> list[Indices]:
+        """For each chosen query, about the `k` nearest of the `allowed` images, nearest first."""
+        view, keys = self.view, self._keys(queries, chosen)
+        index, order, ids = self.open()
         everything, found = len(allowed) == len(view.snapshot), []
         among = None if everything else np.unique(view.records.ids[allowed])
         for row in index.search(keys, k, among):
@@ -100,7 +99,10 @@ class Shortlister:
             found.append(positions if everything else positions[np.isin(positions, allowed)])
         return found
 
-    def _open(self) -> _Opened:
+    def open(self) -> _Opened:
+        return self.view.remember((_INDEXES, self.view.settings.epsilon), self._update)
+
+    def _update(self) -> _Opened:
         """Load the saved index and bring it up to date."""
         view, shelf = self.view, self.view.snapshot.shelf
         order = np.argsort(view.records.ids, kind="stable")
