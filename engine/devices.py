@@ -16,6 +16,7 @@ from engine.arrays import Array, Indices, Singles
 Result = TypeVar("Result")
 
 _GPU_MOST_NEIGHBOURS = 2048
+_CACHED_ROWS = 512
 _PACKAGES = ("faiss-cpu", "faiss-gpu", "faiss-gpu-cu12")
 _gpu_lock = threading.Lock()  # FAISS's GPU resources serve one thread at a time.
 _gpu_failure: str | None = None
@@ -73,3 +74,18 @@ def nearest(queries: Array, points: Array, k: int) -> tuple[Singles, Indices]:
         k, lambda resources: faiss.knn_gpu(resources, xq, xb, k), lambda: faiss.knn(xq, xb, k)
     )
     return found
+
+
+def kth_square(queries: Array, points: Array, k: int) -> Singles:
+    """Each query's squared distance to its `k`-th nearest of a few hundred points."""
+    xq, xb = (np.ascontiguousarray(rows, np.float32) for rows in (queries, points))
+
+    def on_cpu() -> Singles:  # Selecting in place is ten times faster than FAISS's heaps.
+        found = np.empty(len(xq), np.float32)
+        for start in range(0, len(xq), _CACHED_ROWS):
+            squares = faiss.pairwise_distances(xq[start : start + _CACHED_ROWS], xb)
+            squares.view(np.int32).partition(k - 1)  # Floats from 0 up are ordered as their bits.
+            found[start : start + _CACHED_ROWS] = squares[:, k - 1]
+        return found
+
+    return on_device(k, lambda resources: faiss.knn_gpu(resources, xq, xb, k)[0][:, -1], on_cpu)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Singles
-from engine.devices import nearest
+from engine.devices import kth_square
 
 # k is this share of the pixels. Common colours get a narrow kernel and rare ones a wide one.
 NEIGHBOUR_SHARE = 1 / 32
@@ -22,6 +22,6 @@ def bandwidths(lab: Singles) -> Singles:
     colours = np.stack([distinct >> 16, distinct >> 8 & 255, distinct & 255], axis=1)
     # Steps of the golden ratio cover the picture evenly, and fall in step with no pattern.
     chosen = (np.arange(_SAMPLE) * 0.6180339887498949 % 1 * len(codes)).astype(np.int64)
-    squares, _ = nearest(colours, colours[inverse[chosen]], round(_SAMPLE * NEIGHBOUR_SHARE))
-    widths = np.clip(np.sqrt(squares[:, -1]) * _GRID, NARROWEST, WIDEST)
+    squares = kth_square(colours, colours[inverse[chosen]], round(_SAMPLE * NEIGHBOUR_SHARE))
+    widths = np.clip(np.sqrt(squares) * _GRID, NARROWEST, WIDEST)
     return widths[inverse].reshape(lab.shape[1:]).astype(np.float32)

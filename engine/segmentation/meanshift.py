@@ -1,11 +1,13 @@
 """Mean shift with a flat kernel, in image space and CIELAB together."""
 
 import numpy as np
+from numpy import int32
 
 from engine.arrays import Array, Singles
 from engine.compiled import kernel, kernel_step
 
 RADIUS = 3  # The spatial window is 7×7 pixels at the working size.
+_COLUMNS = 8  # One more than the window has, so that a row of it is one vector of 32-bit numbers.
 MOST_STEPS = 8
 # Colours are whole quarters of a CIELAB unit, so sums are exact in any order on any processor.
 UNIT = 4
@@ -16,7 +18,7 @@ _SETTLED = 2  # A step in colour of less than this, squared and in those quarter
 @kernel
 def _padded(lab: Singles) -> Array:
     _, height, width = lab.shape
-    planes = np.full((3, height + 2 * RADIUS, width + 2 * RADIUS), _OUTSIDE, np.int32)
+    planes = np.full((3, height + 2 * RADIUS, width + _COLUMNS - 1), _OUTSIDE, np.int32)
     for k in range(3):
         for y in range(height):
             for x in range(width):
@@ -25,22 +27,32 @@ def _padded(lab: Singles) -> Array:
 
 
 @kernel_step
+def _window(
+    planes: Array, y: int, x: int, colour: tuple[int, int, int], reach: int
+) -> tuple[int32, ...]:
+    """Count the pixels within `reach`, and sum their offsets in y, x, L, a and b.
+
+    The casts stop Numba from widening each sum to 64 bits, which would not vectorise.
+    """
+    light, a, b = colour
+    count = ys = xs = ls = reds = yellows = int32(0)
+    for dx in range(-RADIUS, _COLUMNS - RADIUS):
+        for dy in range(-RADIUS, RADIUS + 1):
+            v, u = np.uint64(y + dy), np.uint64(x + dx)
+            p, q, r = planes[0, v, u] - light, planes[1, v, u] - a, planes[2, v, u] - b
+            inside = int32((int32(p * p + q * q + r * r) <= int32(reach)) & (int32(dx) <= RADIUS))
+            count, ls = int32(count + inside), int32(ls + (-inside & p))
+            ys, xs = int32(ys + (-inside & dy)), int32(xs + (-inside & dx))
+            reds, yellows = int32(reds + (-inside & q)), int32(yellows + (-inside & r))
+    return count, ys, xs, ls, reds, yellows
+
+
+@kernel_step
 def _climb(planes: Array, y: int, x: int, reach: int) -> tuple[int, int, int]:
     """Follow one pixel to its mode, and return the mode's colour."""
     light, a, b = planes[0, y, x], planes[1, y, x], planes[2, y, x]
     for _ in range(MOST_STEPS):
-        count = sum_y = sum_x = sum_light = sum_a = sum_b = 0
-        for dy in range(-RADIUS, RADIUS + 1):
-            for dx in range(-RADIUS, RADIUS + 1):
-                v, u = np.uint64(y + dy), np.uint64(x + dx)
-                p, q, r = planes[0, v, u] - light, planes[1, v, u] - a, planes[2, v, u] - b
-                inside = p * p + q * q + r * r <= reach
-                count, sum_y, sum_x = count + inside, sum_y + inside * dy, sum_x + inside * dx
-                sum_light, sum_a, sum_b = (
-                    sum_light + inside * p,
-                    sum_a + inside * q,
-                    sum_b + inside * r,
-                )
+        count, sum_y, sum_x, sum_light, sum_a, sum_b = _window(planes, y, x, (light, a, b), reach)
         if count == 0:
             break
         p, q, r = round(sum_light / count), round(sum_a / count), round(sum_b / count)

@@ -52,6 +52,12 @@ def test_an_index_knows_when_it_is_outgrown(index):
     assert not index.suits(13_000)
 
 
+def test_the_kth_square_is_exact_on_whole_numbers():
+    grid = np.round(SKETCHES[:, :3] * 20)
+    right = np.sort(cdist(grid, grid[:512], "sqeuclidean"))[:, 15]
+    assert (devices.kth_square(grid, grid[:512], 16) == right).all()
+
+
 def test_a_gpu_that_runs_out_of_memory_hands_over_to_the_cpu(monkeypatch, caplog):
     def full():
         raise RuntimeError("cudaMalloc error out of memory")
@@ -69,8 +75,8 @@ def test_a_gpu_that_runs_out_of_memory_hands_over_to_the_cpu(monkeypatch, caplog
 @pytest.mark.skipif(not faiss.get_num_gpus(), reason="FAISS sees no GPU")
 def test_the_gpu_agrees_with_the_cpu(index, monkeypatch):
     grid = np.round(SKETCHES[:, :3] * 5)
-    squares, found = devices.nearest(grid, grid[:512], 16)[0], index.search(SKETCHES[:50], 20)
+    squares, found = devices.kth_square(grid, grid[:512], 16), index.search(SKETCHES[:50], 20)
     assert devices.device().name == "GPU"
     monkeypatch.setattr(devices, "_gpu_count", lambda: 0)
-    assert (devices.nearest(grid, grid[:512], 16)[0] == squares).all()
+    assert (devices.kth_square(grid, grid[:512], 16) == squares).all()
     assert (np.sort(index.search(SKETCHES[:50], 20)) == np.sort(found)).mean() > 0.95
