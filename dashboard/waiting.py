@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 import nearsight as ns
+from dashboard import asking
 from dashboard.text import Halt, counted, duration, literal, plain_errors
 
 Value = TypeVar("Value")
@@ -85,11 +86,14 @@ def is_usual(collection: ns.Collection, settings: ns.Settings) -> bool:
     return any(settings.probes == it.resolved().probes for it in usual)
 
 
-def prepare(collection: ns.Collection, options: ns.Options) -> None:
+def prepare(collection: ns.Collection, settings: ns.Settings) -> None:
     """Halt until the images are described as these settings need."""
-    if collection.is_prepared(**options):
+    options = asking.options(settings)
+    # The check looks at every image, so a yes is remembered until they change.
+    state = collection, collection.revision, settings
+    if st.session_state.get("prepared") == state or collection.is_prepared(**options):
+        st.session_state.prepared = state
         return
-    settings = ns.Settings(**options).resolved()
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
     unasked = is_usual(collection, settings) and len(collection) <= _DESCRIBED_UNASKED
     if not unasked and not _ANSWERS.get(key):

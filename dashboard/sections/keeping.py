@@ -105,7 +105,7 @@ def _probes(collection: ns.Collection) -> None:
         with plain_errors():
             measure = defaults.measure if defaults.method.parts == "regions" else None
             settings = ns.Settings(measure, name).resolved()
-            waiting.prepare(collection, asking.options(settings))
+            waiting.prepare(collection, settings)
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{name}** &nbsp;:gray[{literal(probes.summary)}]", width="stretch")
                 used = (defaults.measure, defaults.probes) == (settings.measure, name)

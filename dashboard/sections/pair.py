@@ -45,7 +45,7 @@ def explained(
 ) -> ns.Explanation:
     options = asking.options(settings)
     if not box and not waiting.is_usual(collection, settings):
-        waiting.prepare(collection, options)
+        waiting.prepare(collection, settings)
     return waiting.answer(
         collection,
         (pair, box, settings),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 import nearsight as ns
-from dashboard import asking, controls, waiting
+from dashboard import controls, waiting
 from dashboard.text import counted, duration
 
 _SAMPLES = (50, 200, 1000)
@@ -74,7 +74,7 @@ def form(collection: ns.Collection, images: int) -> None:
         start(collection, settings, count or None, diffuse)
     if measures:
         for it in settings:
-            waiting.prepare(collection, asking.options(it))
+            waiting.prepare(collection, it)
         seconds = waiting.answer(
             collection,
             (settings, count),

@@ -23,9 +23,8 @@ class Search:
 
 
 def run(collection: ns.Collection, search: Search) -> ns.Result:
-    options = asking.options(search.settings)
     if search.box is None:
-        waiting.prepare(collection, options)
+        waiting.prepare(collection, search.settings)
     return waiting.answer(
         collection,
         search,
@@ -38,7 +37,7 @@ def run(collection: ns.Collection, search: Search) -> ns.Result:
             box=search.box,
             diffuse=search.diffuse,
             progress=report,
-            **options,
+            **asking.options(search.settings),
         ),
     )
 

@@ -143,9 +143,8 @@ def test_semantic_probes_without_their_extra_say_how_to_install_it(pets, monkeyp
     assert "pip install" in words(app)
 
 
-def test_a_shortlisted_search_offers_to_measure_its_recall(pets, monkeypatch):
-    monkeypatch.setattr("nearsight.searching.view.EXACT_UP_TO", 5)
-    app = visit(like="cats/1.png")
+def test_a_shortlisted_search_offers_to_measure_its_recall(pets):
+    app = visit(like="cats/1.png", shortlist="5", top="5")
     assert "[Not exact]" in words(app)
     labelled(app.toggle, "Measure what the shortlist misses").set_value(True)
     assert "finds 100.0% of the exact top 20" in words(settle(app))
