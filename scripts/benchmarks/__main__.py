@@ -5,13 +5,20 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import interfaces, kernels, pages, retrieval, scale
+from benchmarks import interfaces, kernels, limits, pages, retrieval, scale
 from benchmarks.bench import Bench
 
 USUAL = [
-    *[kernels.segmentation, kernels.pairs, kernels.top, interfaces.indexing, interfaces.commands],
-    *[interfaces.features, interfaces.evaluation, retrieval.quality, retrieval.shortlists],
-    *[retrieval.copies, retrieval.boxes, retrieval.feedback, retrieval.duplicates],
+    *[kernels.segmentation, kernels.pairs, kernels.top, limits.limits, interfaces.indexing],
+    *[interfaces.commands, interfaces.sizes, interfaces.features, interfaces.evaluation],
+    *[
+        retrieval.quality,
+        retrieval.shortlists,
+        retrieval.copies,
+        retrieval.boxes,
+        retrieval.feedback,
+    ],
+    retrieval.duplicates,
 ]
 ON_REQUEST = [
     pages.browser,

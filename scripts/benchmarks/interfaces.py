@@ -71,14 +71,8 @@ def indexing(bench: Bench) -> None:
             image.draft("RGB", (500, 375))
             image.load()
 
-        times = [
-            timings(*it).mean()
-            for it in (
-                (ns.signature, large),
-                (decode, large),
-                (ns.signature, bench.sample(files, 20)),
-            )
-        ]
+        works = (ns.signature, large), (decode, large), (ns.signature, bench.sample(files, 20))
+        times = np.min([[timings(*work).mean() for work in works] for _ in range(5)], axis=0)
         report(
             "12 MP signature; reduced decode; small photo's signature",
             "; ".join(map(duration, times)),
@@ -104,6 +98,21 @@ def commands(bench: Bench) -> None:
         "compare": ["compare", stored, fresh],
     }.items():
         report(name, duration(np.median([command(*arguments)[0] for _ in range(5)])))
+
+
+def sizes(bench: Bench) -> None:
+    """100 icons, photos and 12-megapixel photos, from `bsds`: indexing, and a search by a file."""
+    files = bench.files("bsds/images")
+    for name, size in ("icons", (32, 32)), ("photos", (480, 320)), ("12 MP", (4000, 3000)):
+        with tempfile.TemporaryDirectory() as folder:
+            for file in files:
+                Path(folder, file.name).write_bytes(jpeg(Image.open(file).resize(size)))
+            taken, memory = command("index", folder, "--collection", "timed")
+            photos, queries = ns.Collection.open("timed"), sorted(Path(folder).iterdir())
+            report(f"{name}, `index`", f"{duration(taken)}, {memory:.0f} MB")
+            report(f"{name}, a signature", spread_of(timings(ns.signature, queries)))
+            report(f"{name}, a search of the 100", spread_of(timings(photos.search, queries)))
+            photos.delete()
 
 
 def evaluation(bench: Bench) -> None:

@@ -1,7 +1,8 @@
 """Segmentation and the measures, beside their peers."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import chain, product
 
 import igraph
 import numpy as np
@@ -15,6 +16,8 @@ import nearsight as ns
 from benchmarks.bench import Bench, duration, report, seconds, spread_of, timings
 from engine.measures.batch import Batch
 from engine.threads import THREADS, spread
+
+_TURNS = 3  # Nearsight and its peer take turns, and the best time of each counts.
 
 
 def _accuracy(labels: np.ndarray, truths: list[np.ndarray]) -> float:
@@ -92,36 +95,35 @@ def _resampled(signatures: list[ns.Signature], size: int) -> list[ns.Signature]:
     return made
 
 
+def _pair_figures(signatures: list[ns.Signature], measure: str, peer: Callable[..., float]) -> str:
+    """Each signature of the first half against each of the second."""
+    settings, half = ns.Settings(measure).resolved(), len(signatures) // 2
+    batch, others = Batch.of(signatures, settings), np.arange(half, len(signatures))
+    every = list(product(signatures[:half], signatures[half:]))
+    options = {"epsilon": settings.epsilon, "size_weight": settings.size_weight}
+    batched, single, peers = [], [], []
+    for _ in range(_TURNS):
+        batched.append(timings(lambda k: batch.distances(batch[k], others), range(half)).sum())
+        single.append(timings(lambda pair: ns.distance(*pair, measure, **options), every))
+        peers.append(timings(lambda pair: peer(*pair, settings), every).mean())
+    ours, theirs, alone = min(batched) / len(every), min(peers), np.min(single, axis=0)
+    gap = max(abs(ns.distance(*it, measure, **options) - peer(*it, settings)) for it in every)
+    return (
+        f"{duration(ours)} against {duration(theirs)}: {theirs / ours:.1f}x; "
+        f"by ns.distance {theirs / alone.mean():.1f}x, {spread_of(alone)}"
+    ) + ("" if measure == "irm" else f"; differing by {gap:.0e}")
+
+
 def pairs(bench: Bench) -> None:
     """One pair on one core, beside igraph (tNM) and POT (EMD and IRM)."""
     sets = {
         name: spread(ns.signature, bench.sample(bench.files(name), 40))
-        for name in ("corel1k", "leaves")
+        for name in ("corel1k", "scenes", "leaves")
     }
     sets |= {f"{size} regions": _resampled(sets["corel1k"], size) for size in (25, 1024)}
     for name, signatures in sets.items():
         for measure, peer in ("tnm", _igraph_tnm), ("emd", _pot_emd), ("irm", _pot_emd):
-            settings = ns.Settings(measure).resolved()
-            batch, queries = Batch.of(signatures, settings), range(len(signatures) // 2)
-            others = np.arange(len(signatures) // 2, len(signatures))
-            found, right = {}, {}
-
-            def ours(
-                k: int, batch: Batch = batch, others: np.ndarray = others, found: dict = found
-            ) -> None:
-                found[k] = batch.distances(batch[k], others)[:, 0]
-
-            def theirs(k: int, how: tuple = (peer, signatures, settings, others, right)) -> None:
-                peer, signatures, settings, others, right = how
-                right[k] = [peer(signatures[k], signatures[other], settings) for other in others]
-
-            mine, peers = (timings(it, queries).mean() / len(others) for it in (ours, theirs))
-            gap = max(np.abs(found[k] - right[k]).max() for k in queries)
-            agreement = "" if measure == "irm" else f", differing by {gap:.0e}"
-            report(
-                f"{measure}, {name}",
-                f"{duration(mine)} against {duration(peers)}: {peers / mine:.1f}x{agreement}",
-            )
+            report(f"{measure}, {name}", _pair_figures(signatures, measure, peer))
 
 
 def top(bench: Bench) -> None:

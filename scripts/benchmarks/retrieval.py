@@ -1,7 +1,8 @@
-"""The quality of results. Nothing here is a timing."""
+"""The quality of results."""
 
 import itertools
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import imagehash
@@ -9,7 +10,17 @@ import numpy as np
 from PIL import Image
 
 import nearsight as ns
-from benchmarks.bench import LABELLED, REGION_MEASURES, Bench, jpeg, report
+from benchmarks.bench import (
+    LABELLED,
+    REGION_MEASURES,
+    Bench,
+    duration,
+    jpeg,
+    report,
+    seconds,
+    spread_of,
+    timings,
+)
 
 _FAMILIES = {
     "colour": ("lightness", "redness", "yellowness", "chroma", "spread"),
@@ -46,7 +57,19 @@ def quality(bench: Bench) -> None:
 
 
 def semantic(bench: Bench) -> None:
-    """mAP with the semantic probes, which need their extra."""
+    """mAP and times with the semantic probes, which need their extra."""
+    files = bench.sample(bench.files("corel1k"), 30)
+    times = timings(lambda file: ns.signature(file, "semantic"), files)
+    report("a signature on one core", spread_of(times))
+    photos = bench.collection("corel1k")
+    if not photos.is_prepared(probes="semantic"):
+        report(
+            "adding them to corel1k", duration(seconds(lambda: photos.prepare(probes="semantic")))
+        )
+    for measure in REGION_MEASURES:
+        search = partial(photos.search, measure=measure, probes="semantic")
+        report(f"a search by {measure}", spread_of(timings(search, files)))
+    _maps(bench, "tnm, semantic", probes="semantic")
     for diffuse in False, True:
         _maps(bench, "irm, semantic", diffuse, measure="irm", probes="semantic")
 

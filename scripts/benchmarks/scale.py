@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -69,23 +69,28 @@ def _write_pictures(sources: list[Path], folder: Path, numbers: range) -> None:
 
 def _searching(bench: Bench, photos: ns.Collection, recall_queries: int) -> None:
     queries = [
-        photos.images(start=it, stop=it + 1)[0] for it in bench.sample(range(len(photos)), 30)
+        photos.images(start=it, stop=it + 1)[0] for it in bench.sample(range(len(photos)), 100)
     ]
     report(
         "first search, which builds the FAISS index",
         duration(seconds(lambda: photos.search(queries[0]))),
     )
+    small = bench.collection("corel1k")
     for measure in REGION_MEASURES:
-        times = timings(lambda it, measure=measure: photos.search(it, measure=measure), queries)
+        times = timings(partial(photos.search, measure=measure), queries)
+        usual = timings(partial(small.search, measure=measure), bench.sample(small.images(), 100))
         recall = (
             f", recall {photos.shortlist_recall(recall_queries, measure=measure):.3f}"
             if recall_queries
             else ""
         )
-        report(measure, spread_of(times) + recall)
+        report(
+            measure,
+            f"{spread_of(times)}, {np.median(times) / np.median(usual):.1f}x corel1k{recall}",
+        )
     report(
         "tnm with diffusion",
-        spread_of(timings(lambda it: photos.search(it, diffuse=True), queries)),
+        spread_of(timings(lambda it: photos.search(it, diffuse=True), queries[:30])),
     )
     opened = subprocess.run(
         [sys.executable, "-c", _OPEN, photos.name], capture_output=True, check=True
@@ -101,21 +106,28 @@ def pictures(bench: Bench) -> None:
     name, folder = f"{bench.size} pictures", bench.scratch / f"pictures-{bench.size}"
     if name not in [summary.name for summary in ns.list_collections()]:
         ns.Collection.create(name, NOTE)
-    for what, stop in ("indexing all but 100", bench.size - 100), ("adding 100", bench.size):
-        _write_pictures(sources, folder, range(stop))
+    _write_pictures(sources, folder, range(bench.size - 100))
+    for what in "indexing all but 100", "a rescan":
         taken, memory = command("index", folder, "-c", name)
         report(what, f"{duration(taken)}, {memory:.0f} MB")
-    photos = ns.Collection.open(name)
-    _searching(bench, photos, bench.queries or 30)
+    photos, extra = ns.Collection.open(name), bench.scratch / "pictures-extra"
+    _write_pictures(sources, extra, range(10**8, 10**8 + 100))
+    taken, memory = command("index", extra, "-c", name)
+    report("adding a folder of 100", f"{duration(taken)}, {memory:.0f} MB")
+    _searching(bench, photos, bench.queries or 50)
     for kind in "signatures", "derived":
         stored = (collections.find(home(), name).folder / kind).rglob("*")
         report(
             f"bytes an image in {kind}",
             f"{sum(it.stat().st_size for it in stored if it.is_file()) / len(photos):,.0f}",
         )
+    boxed, queries = partial(photos.search, box=(48, 32, 96, 64)), bench.sample(photos.images(), 10)
+    shares = [len({*boxed(it).hits} & {*boxed(it, exact=True).hits}) / 20 for it in queries]
+    report("a box", f"{spread_of(timings(boxed, queries))}, recall {np.mean(shares):.3f}")
     report("evaluating 50 queries", duration(seconds(lambda: photos.evaluate(queries=50))))
     report("the map", duration(seconds(photos.layout)))
-    report("duplicates", duration(seconds(photos.duplicates)))
+    taken, memory = command("duplicates", "-c", name)
+    report("`nearsight duplicates`", f"{duration(taken)}, {memory:.0f} MB")
 
 
 def signatures(bench: Bench) -> None:
