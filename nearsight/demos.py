@@ -1,11 +1,12 @@
 """The demo collection: varied views of the photos that ship inside scikit-image."""
 
 import io
-from collections.abc import Iterator
-from importlib.resources import files
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageEnhance, ImageOps
+from skimage import data
 
 from engine.errors import NearsightError
 from nearsight.collection import Collection, list_collections
@@ -16,19 +17,19 @@ NOTE = "A demo. Each category is views of one photo, so its scores flatter every
 _VIEWS = 12
 _TILT = 4  # Degrees from one view to the next. Upright views would be cropped copies of each other.
 _COPIED = ("astronaut", "cat", "coffee")  # So that Duplicates has something true to find.
-_PHOTOS = {
-    "astronaut": "astronaut.png",
-    "bricks": "brick.png",
-    "cameraman": "camera.png",
-    "cat": "chelsea.png",
-    "coffee": "coffee.png",
-    "coins": "coins.png",
-    "galaxies": "hubble_deep_field.jpg",
-    "grass": "grass.png",
-    "motorcycle": "motorcycle_left.png",
-    "retina": "retina.jpg",
-    "rocket": "rocket.jpg",
-    "tissue": "ihc.png",
+_PHOTOS: dict[str, Callable[[], NDArray[np.uint8]]] = {
+    "astronaut": data.astronaut,
+    "bricks": data.brick,
+    "cameraman": data.camera,
+    "cat": data.cat,
+    "coffee": data.coffee,
+    "coins": data.coins,
+    "galaxies": data.hubble_deep_field,
+    "grass": data.grass,
+    "motorcycle": lambda: data.stereo_motorcycle()[0],
+    "retina": data.retina,
+    "rocket": data.rocket,
+    "tissue": data.immunohistochemistry,
 }
 
 
@@ -54,9 +55,8 @@ def _jpeg(picture: Image.Image, quality: int) -> bytes:
 
 def _files() -> Iterator[tuple[str, bytes]]:
     random = np.random.RandomState(0)
-    for category, name in _PHOTOS.items():
-        with files("skimage").joinpath("data", name).open("rb") as file:
-            photo = Image.open(file).convert("RGB")
+    for category, load in _PHOTOS.items():
+        photo = Image.fromarray(load()).convert("RGB")
         for number in range(1, _VIEWS + 1):
             view = _view(photo, _TILT * (number // 2) * (-1) ** number, random)
             stem = f"{category}/{category}-{number:02}"

@@ -68,4 +68,4 @@ def selected(layout: ns.Layout, selection: Mapping[str, Any]) -> NDArray[np.int6
         ]
         for outline in outlines:
             places = np.union1d(places, np.flatnonzero(points_in_poly(layout.points, outline)))
-    return places[np.argsort(layout.points[places, 0])]
+    return places.take(np.argsort(layout.points[places, 0]))

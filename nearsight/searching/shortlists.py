@@ -75,7 +75,8 @@ class Shortlister:
         places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
         lists = self.nearest(queries, np.arange(len(queries)), length, allowed)
         found = np.concatenate([allowed[places][allowed[places] == own], *lists])
-        return found[np.sort(np.unique(found, return_index=True)[1])]
+        firsts: Indices = found[np.sort(np.unique(found, return_index=True)[1])]
+        return firsts
 
     def _keys(self, batch: Batch, chosen: Indices) -> Array:
         if epsilon := self.view.settings.epsilon:
@@ -92,7 +93,7 @@ class Shortlister:
         everything, found = len(allowed) == len(view.snapshot), []
         among = None if everything else np.unique(view.records.ids[allowed])
         for row in index.search(keys, k, among):
-            starts, stops = (np.searchsorted(ids, row, side) for side in ("left", "right"))
+            starts, stops = np.searchsorted(ids, row), np.searchsorted(ids, row, "right")
             copies = stops - starts
             places = np.repeat(stops - np.cumsum(copies), copies) + np.arange(copies.sum())
             positions = order[places]

@@ -83,7 +83,7 @@ def test_search_by_upload_then_ask_why(page, pets):
     expect(page.locator("figure img").first).to_have_js_property("naturalWidth", 96)
     button(page, "Export").click()
     assert best.path in downloaded(page, "List (CSV)").read_text("utf-8").splitlines()[1]
-    page.keyboard.press("Escape")
+    page.mouse.click(5, 450)  # Closes the menu.
     button(page, "Explain this match").click()
     expect(page.get_by_text(f"Distance {best.distance:.3f}")).to_be_visible()
     page.get_by_text("Two measures").click()
@@ -125,7 +125,7 @@ def test_tick_copies_in_two_groups_then_export_and_remove_them(page, pets, folde
     button(page, "Export").click()
     with zipfile.ZipFile(downloaded(page, "Pictures (ZIP)")) as archive:
         assert archive.read("group 1/2 cats.jpg") == (folder / "cats.jpg").read_bytes()
-    page.keyboard.press("Escape")
+    page.mouse.click(5, 450)  # Closes the menu.
     button(page, "Select all but the best").click()
     button(page, "Remove").click()
     button(page, "Remove 2 pictures").click()
