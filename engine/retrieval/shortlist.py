@@ -9,10 +9,14 @@ import numpy as np
 from engine.arrays import Array, Indices, Singles
 from engine.devices import on_device
 
-FLAT_UP_TO, UNCOMPRESSED_UP_TO = 50_000, 250_000
+FLAT_UP_TO = 20_000
 _OUTGROWN = 4  # An inverted file is retrained when it holds this many times too many for its lists.
 _TRAINING_PER_LIST = 50
-_PROBED_SHARE, _LOOKED_AT_PER_RESULT = 0.04, 40
+# It keeps this many principal components, a byte each. FAISS is quick on multiples of the second.
+_COMPONENTS, _ALIGNMENT = 256, 16
+_WHITENING = -0.15  # For spectra. It finds a third of the tNM hits that are otherwise missed.
+# Of √n lists, a search looks through this many for each result, and at least so many in all.
+_PROBED_PER_RESULT, _FEWEST_PROBED = 0.5, 16
 
 
 def _lists(size: int) -> int:
@@ -24,6 +28,16 @@ def training_size(size: int) -> int:
     return min(size, 1 if size <= FLAT_UP_TO else _TRAINING_PER_LIST * _lists(size))
 
 
+def _whiten(components: Any, sample: Singles) -> None:
+    """Train a PCA to even out its components a little. Rounding leaves some variances below 0."""
+    components.train(sample)
+    variances = faiss.vector_to_array(components.eigenvalues)
+    floor = max(variances.max() * 1e-6, 1e-12)
+    faiss.copy_array_to_vector(np.maximum(variances, np.float32(floor)), components.eigenvalues)
+    components.eigen_power = _WHITENING
+    components.prepare_Ab()
+
+
 class SketchIndex:
     """Sketches by id. Change it from one thread; once it is searched, leave it as it is."""
 
@@ -33,12 +47,17 @@ class SketchIndex:
         self._on_gpu: Any = None
 
     @classmethod
-    def trained(cls, sample: Array, size: int) -> "SketchIndex":
+    def trained(cls, sample: Array, size: int, by_angle: bool = False) -> "SketchIndex":
         """An empty index fit for `size` sketches like those in `sample`."""
-        codes = "Flat" if size <= UNCOMPRESSED_UP_TO else "SQ8"
-        kind = "IDMap,Flat" if size <= FLAT_UP_TO else f"IVF{_lists(size)},{codes}"
-        index = faiss.index_factory(sample.shape[1], kind)
-        index.train(np.ascontiguousarray(sample, np.float32))
+        width = sample.shape[1]
+        if size <= FLAT_UP_TO:
+            return cls(faiss.index_factory(width, "IDMap,Flat"))
+        kept, unit = min(_COMPONENTS, width - width % _ALIGNMENT), "L2norm," * by_angle
+        index = faiss.index_factory(width, f"PCA{kept},{unit}IVF{_lists(size)},SQ8")
+        sample = np.ascontiguousarray(sample, np.float32)
+        if by_angle:
+            _whiten(faiss.downcast_VectorTransform(index.chain.at(0)), sample)
+        index.train(sample)
         return cls(index)
 
     @classmethod
@@ -52,9 +71,7 @@ class SketchIndex:
         """False once `size` sketches would call for another kind of index, or many more lists."""
         if self._inverted is None:
             return size <= FLAT_UP_TO
-        compressed = self._inverted.code_size == self._index.d
-        roomy = size <= _OUTGROWN * self._inverted.nlist**2
-        return bool(roomy and (compressed or size <= UNCOMPRESSED_UP_TO))
+        return bool(size <= _OUTGROWN * self._inverted.nlist**2)
 
     def ids(self) -> Indices:
         if self._inverted is None:
@@ -74,9 +91,9 @@ class SketchIndex:
         """The ids of about the `k` nearest to each sketch, nearest first and padded with -1."""
         queries: Singles = np.ascontiguousarray(sketches, np.float32)
         size = self._index.ntotal if among is None else len(among)
-        share = max(_PROBED_SHARE * self._index.ntotal, _LOOKED_AT_PER_RESULT * k) / max(size, 1)
+        wanted = max(_FEWEST_PROBED, _PROBED_PER_RESULT * k) * self._index.ntotal / max(size, 1)
         lists = self._inverted.nlist if self._inverted else 1
-        probed, k = min(lists, math.ceil(share * lists)), min(k, size)
+        probed, k = min(lists, math.ceil(wanted)), min(k, size)
 
         def on_cpu() -> Any:
             selector = None if among is None else faiss.IDSelectorBatch(among)
@@ -89,7 +106,7 @@ class SketchIndex:
             if self._on_gpu is None:
                 self._on_gpu = faiss.index_cpu_to_gpu(resources, 0, self._index)
             if self._inverted:
-                self._on_gpu.nprobe = probed
+                faiss.downcast_index(self._on_gpu.index).nprobe = probed
             return self._on_gpu.search(queries, k)
 
         # A GPU index ignores selectors, so filtered searches stay on the CPU.

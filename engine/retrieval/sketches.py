@@ -17,7 +17,7 @@ _CELLS = 64  # Positions are binned, which is quicker than sorting them.
 
 
 @cache
-def _directions(width: int) -> Floats:
+def directions(width: int) -> Floats:
     """(width, DIRECTIONS), from rotations of the axes, scaled to keep lengths on average."""
     random = np.random.RandomState(0)  # The one generator whose stream NumPy never changes.
     turns = [
@@ -61,8 +61,8 @@ def centroids_of(stack: Stack, width: int) -> Floats:
 
 
 @kernel
-def _sketches(stack: Stack, chosen: Indices, centroids: Floats, directions: Floats) -> Floats:
-    width, count = directions.shape
+def _sketches(stack: Stack, chosen: Indices, centroids: Floats, ways: Floats) -> Floats:
+    width, count = ways.shape
     out = np.zeros((len(chosen), width + count * SLICES))
     cells = np.empty((_CELLS, 2))
     for index in range(len(out)):
@@ -75,7 +75,7 @@ def _sketches(stack: Stack, chosen: Indices, centroids: Floats, directions: Floa
             for i in range(len(mass)):
                 centred[i] = rows[i, k] - sketch[k]
             for way in range(count):
-                along, step = positions[way], directions[k, way]
+                along, step = positions[way], ways[k, way]
                 for i in range(len(along)):
                     along[i] += step * centred[i]
         for way in range(count):
@@ -85,7 +85,7 @@ def _sketches(stack: Stack, chosen: Indices, centroids: Floats, directions: Floa
 
 def sketches_of(stack: Stack, chosen: Indices, centroids: Floats) -> Floats:
     """Sketch the chosen signatures, from the features that their `centroids` cover."""
-    return _sketches(stack, chosen, centroids, _directions(centroids.shape[1]))
+    return _sketches(stack, chosen, centroids, directions(centroids.shape[1]))
 
 
 def sketch_gaps(sketches: Floats, query: Floats) -> Floats:

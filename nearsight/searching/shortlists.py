@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Array, Indices
 from engine.measures.batch import Batch
+from engine.retrieval.moments import covariance_roots
 from engine.retrieval.shortlist import SketchIndex, training_size
 from engine.retrieval.spectra import spectra_of
 from engine.settings import Settings
@@ -16,11 +17,13 @@ from index_store import derived
 from nearsight.progress import Progress
 from nearsight.searching.view import EXACT_UP_TO, View
 
-SHORTLIST = 500
-_FOR_TOLERANCE = 3  # Spectra predict tNM less well than sketches do EMD.
+SHORTLIST = 600
+_FOR_TOLERANCE = 2  # Spectra predict tNM less well than sketches do EMD.
 _FOR_EACH_HIT = 5
 _OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
 _INDEXES = "indexes"
+_KEYS = 1  # Raise this with any change to the keys, so that saved indexes are built again.
+_AT_A_TIME = 4000
 _UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
 
 
@@ -81,7 +84,8 @@ class Shortlister:
     def _keys(self, batch: Batch, chosen: Indices) -> Array:
         if epsilon := self.view.settings.epsilon:
             return spectra_of(batch.stack, chosen, batch.probe_count, epsilon)
-        return batch.sketches(chosen)
+        roots = covariance_roots(batch.stack, chosen, batch.centroids)
+        return np.hstack([batch.sketches(chosen), roots])
 
     def _stored_keys(self, positions: Indices) -> Array:
         return np.concatenate(list(self.view.each(positions, self._keys)))
@@ -109,20 +113,21 @@ class Shortlister:
         order = np.argsort(view.records.ids, kind="stable")
         ordered = view.records.ids[order]
         distinct = order[np.diff(ordered, prepend=-1) > 0]
-        ids, key = view.records.ids[distinct], view.file_key((_INDEXES, view.settings.epsilon))
+        ids, key = view.records.ids[distinct], view.file_key((_KEYS, view.settings.epsilon))
         saved = derived.load(shelf, _INDEXES, key)
         index = SketchIndex.from_bytes(saved) if saved else None
         if index is None or not index.suits(len(ids)):
             sample = np.random.RandomState(0).choice(distinct, training_size(len(ids)), False)
-            index = SketchIndex.trained(self._stored_keys(np.sort(sample)), len(ids))
+            keys = self._stored_keys(np.sort(sample))
+            index = SketchIndex.trained(keys, len(ids), by_angle=bool(view.settings.epsilon))
         held = index.ids()
         stale, new = held[~np.isin(held, ids)], distinct[~np.isin(ids, held)]
         if len(stale):
             index.remove(stale)
-        done = 0
-        for keys in view.each(new, self._keys):
-            index.add(view.records.ids[new[done : done + len(keys)]], keys)
-            view.progress(Progress("Sketching", done := done + len(keys), len(new)))
+        for start in range(0, len(new), _AT_A_TIME):
+            some = new[start : start + _AT_A_TIME]
+            index.add(view.records.ids[some], self._stored_keys(some))
+            view.progress(Progress("Sketching", start + len(some), len(new)))
         if len(stale) + len(new) > _UNSAVED_SHARE * len(ids):
             derived.save(shelf, _INDEXES, key, index.to_bytes())
         return _Opened(index, order, ordered)

@@ -2,11 +2,12 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.linalg import sqrtm
 
 import nearsight as ns
 from definitions import random_signature
 from engine.measures.batch import Batch
-from engine.retrieval import diffusion, sketches
+from engine.retrieval import diffusion, moments, sketches
 from engine.retrieval.feedback import combine
 from engine.retrieval.ranking import Scores, score, score_top
 
@@ -42,10 +43,22 @@ def test_a_sketch_is_the_centroid_and_the_means_of_quantile_slices():
     points = random.normal(size=(400, 5))
     batch = Batch.of([ns.Signature(points, np.ones(400))], ns.Settings("emd"))
     [sketch] = batch.sketches(np.array([0]))
-    along = np.sort((points - points.mean(axis=0)) @ sketches._directions(5), axis=0)
+    along = np.sort((points - points.mean(axis=0)) @ sketches.directions(5), axis=0)
     slices = along.reshape(sketches.SLICES, -1, sketches.DIRECTIONS).mean(axis=1).T
     assert sketch[:5] == pytest.approx(points.mean(axis=0))
     assert sketch[5:] == pytest.approx(slices.ravel() / sketches.SLICES**0.5, abs=0.002)
+
+
+@pytest.mark.parametrize("width", [1, 5, 40])
+def test_covariance_roots_are_as_far_apart_as_scipy_says(width):
+    random = np.random.default_rng(0)
+    pair = [ns.Signature(random.normal(size=(90, width)), random.random(90)) for _ in "ab"]
+    ways = sketches.directions(width) if width > 32 else np.eye(width)
+    covariances = (np.cov(ways.T @ it.features.T, aweights=it.weights, bias=True) for it in pair)
+    a, b = (sqrtm(np.atleast_2d(it)) for it in covariances)
+    batch = Batch.of(pair, ns.Settings("emd"))
+    x, y = moments.covariance_roots(batch.stack, np.arange(2), batch.centroids)
+    assert np.linalg.norm(x - y) == pytest.approx(np.linalg.norm(a - b))
 
 
 def test_an_unwanted_example_pushes_its_neighbours_down():

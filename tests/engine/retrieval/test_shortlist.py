@@ -13,12 +13,9 @@ SKETCHES = np.random.default_rng(0).normal(size=(3000, 4)) @ np.random.default_r
 IDS = np.arange(3000) * 7 + 5
 
 
-@pytest.fixture(
-    params=[(5000, 9000), (1000, 9000), (1000, 2000)], ids=["flat", "ivf", "compressed"]
-)
+@pytest.fixture(params=[5000, 1000], ids=["flat", "inverted"])
 def index(request, monkeypatch):
-    monkeypatch.setattr(shortlist, "FLAT_UP_TO", request.param[0])
-    monkeypatch.setattr(shortlist, "UNCOMPRESSED_UP_TO", request.param[1])
+    monkeypatch.setattr(shortlist, "FLAT_UP_TO", request.param)
     made = SketchIndex.trained(SKETCHES[: shortlist.training_size(3000)], 3000)
     made.add(IDS, SKETCHES)
     return made
@@ -45,6 +42,27 @@ def test_removals_survive_saving(index):
     loaded = SketchIndex.from_bytes(memoryview(index.to_bytes()))
     assert sorted(loaded.ids()) == IDS[1::2].tolist()
     assert recall(loaded.search(SKETCHES[:50], 20), np.arange(1, 3000, 2)) > 0.98
+
+
+@pytest.mark.parametrize("by_angle", [False, True])
+def test_wide_sketches_are_compressed_and_still_found(by_angle, monkeypatch):
+    monkeypatch.setattr(shortlist, "FLAT_UP_TO", 1000)
+    wide = np.sin(SKETCHES @ np.random.default_rng(2).normal(size=(16, 300)) / 20)
+    index = SketchIndex.trained(wide, 3000, by_angle)
+    index.add(IDS, wide)
+    saved = index.to_bytes()
+    found = SketchIndex.from_bytes(memoryview(saved)).search(wide[:50], 60)
+    assert len(saved) < wide.astype("f4").nbytes / 2
+    assert (found[:, 0] == IDS[:50]).all()
+    assert recall(found, np.arange(3000)) > 0.95
+
+
+def test_an_inverted_file_of_identical_sketches_still_answers(monkeypatch):
+    monkeypatch.setattr(shortlist, "FLAT_UP_TO", 1000)
+    same = np.ones((3000, 32))
+    index = SketchIndex.trained(same, 3000, by_angle=True)
+    index.add(IDS, same)
+    assert np.isin(index.search(same[:1], 20), IDS).all()
 
 
 def test_an_index_knows_when_it_is_outgrown(index):
