@@ -72,20 +72,24 @@ def _unit(rows: Array) -> Floats:
 @cache
 def _projection(width: int) -> Floats:
     """Fixed random orthonormal directions, which keep distances with nothing to learn."""
-    return np.linalg.qr(np.random.RandomState(0).normal(size=(width, width)))[0][:, :WIDTH]
+    turn = np.linalg.qr(np.random.RandomState(0).normal(size=(width, width)))[0]
+    return np.ascontiguousarray(turn[:, :WIDTH])
 
 
 def pool(found: Singles, parts: Partition) -> Floats:
     """For each part, the mean of the patches that it covers plus some of the class token."""
     from scipy import sparse
 
-    side, compact = _SIDE // _PATCH, _unit(found) @ _projection(found.shape[1])
+    side, units = _SIDE // _PATCH, _unit(found)
     patches = stretch(np.arange(side * side).reshape(side, side), *parts.labels.shape)
     ones = np.ones(patches.size)
     overlap = sparse.coo_array(
         (ones, (parts.labels.ravel(), patches.ravel())), (len(parts.areas), side * side)
     )
-    return _unit(_unit(overlap.tocsr() @ compact[1:]) + _WHOLE_PICTURE * _unit(compact[0]))
+    pooled = np.vstack([units[0], overlap.tocsr() @ units[1:]])
+    # A matrix product would wake BLAS's threads, which then spin on the other cores.
+    compact = _unit(np.einsum("nk,kw->nw", pooled, _projection(found.shape[1])))
+    return _unit(compact[1:] + _WHOLE_PICTURE * compact[0])
 
 
 def _compute(parts: Partition) -> Floats:

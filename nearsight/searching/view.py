@@ -3,6 +3,7 @@
 import hashlib
 import io
 import math
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,8 +30,10 @@ Value = TypeVar("Value")
 EXACT_UP_TO = 2000  # Up to this many candidates, a search needs no shortlist.
 _PIECE_ROWS = 1_000_000  # Signatures are loaded in pieces of at most this many rows, or images.
 _SHARES, _FEWEST = 2 * THREADS, 5  # More shares than threads, as some pairs take much longer.
-_LOADED_AT_ONCE = 48  # So many signatures stay in the processor's cache until they are measured.
+_LOADED_AT_ONCE = 64  # So many signatures stay in the processor's cache until they are measured.
 _ARRAYS = "arrays"
+# Two readers would hand the GIL to and fro at every system call, which takes longer than the call.
+_reading = threading.Lock()
 
 
 class _Records(NamedTuple):
@@ -114,7 +117,8 @@ class View:
         _, spans, batches, names = self.records
         places = zip(batches[positions].tolist(), spans[positions].tolist(), strict=True)
         wanted = (records.Record(names[batch], *span) for batch, span in places)
-        return records.read(self.snapshot.shelf.folder, wanted)
+        with _reading:
+            return records.read(self.snapshot.shelf.folder, wanted)
 
     def _split(self, positions: Indices, most: int = EXACT_UP_TO) -> list[Indices]:
         spans = self.records.spans[positions]

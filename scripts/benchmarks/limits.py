@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from unittest import mock
 
+import numba
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import nearsight as ns
 from benchmarks.bench import Bench, duration, report, timings
 from engine.colour import to_lab
+from engine.lanes import LANES, add_square, load, repeat, store
 from engine.measures.batch import Batch
 from engine.measures.ground import ground_squares
 from engine.retrieval.spectra import spectra_of
@@ -24,9 +25,15 @@ def _least(work: Callable[[], object]) -> float:
     return timings(lambda _: work(), range(9)).min()
 
 
-def _multiply_adds_a_second(dtype: type) -> float:
-    square = np.ones((1500, 1500), dtype)
-    return 1500**3 / _least(lambda: square @ square)
+@numba.njit
+def _only_arithmetic(steps: int, out: np.ndarray) -> None:
+    """Six sums in registers, with nothing to load or to decide."""
+    a, b, c, d, e, f = repeat(0.1), repeat(0.2), repeat(0.3), repeat(0.4), repeat(0.5), repeat(0.6)
+    x, y = load(out, 0), load(out, LANES)
+    for _ in range(steps):
+        a, b, c = add_square(a, x, y), add_square(b, x, y), add_square(c, x, y)
+        d, e, f = add_square(d, x, y), add_square(e, x, y), add_square(f, x, y)
+    store(out, 0, add_square(add_square(a, b, c), add_square(d, e, f), y))
 
 
 def _windows_a_pixel(lab: np.ndarray, widths: np.ndarray) -> float:
@@ -46,9 +53,9 @@ def _line(what: str, work: Callable[[], object], count: int, floor: float) -> No
 
 
 def limits(bench: Bench) -> None:
-    """Each kernel on one core, beside its arithmetic at BLAS's rate or its bytes at memcpy's."""
-    with threadpool_limits(1):
-        double, single = map(_multiply_adds_a_second, (np.float64, np.float32))
+    """Each kernel on one core, beside its arithmetic at the peak rate, or copying its bytes."""
+    double = 6 * LANES * 10**7 / _least(lambda: _only_arithmetic(10**7, np.arange(2.0 * LANES)))
+    single = 2 * double  # A register holds twice as many.
     source, target = np.ones((2, 1 << 24))
     copying = source.nbytes / _least(lambda: np.copyto(target, source))
     report("multiply-adds a ns: 64-bit, 32-bit", f"{double / 1e9:.0f}, {single / 1e9:.0f}")

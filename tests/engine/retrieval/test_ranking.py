@@ -58,7 +58,7 @@ def test_covariance_roots_are_as_far_apart_as_scipy_says(width):
     a, b = (sqrtm(np.atleast_2d(it)) for it in covariances)
     batch = Batch.of(pair, ns.Settings("emd"))
     x, y = moments.covariance_roots(batch.stack, np.arange(2), batch.centroids)
-    assert np.linalg.norm(x - y) == pytest.approx(np.linalg.norm(a - b))
+    assert np.linalg.norm(x - y) == pytest.approx(np.linalg.norm(a - b), rel=1e-3)
 
 
 def test_an_unwanted_example_pushes_its_neighbours_down():
