@@ -20,8 +20,6 @@ from .explaining import Side as Side
 from .explaining import explain as explain
 from .exploring.layout import Layout as Layout
 from .exporting import Export as Export
-from .exporting import best_first as best_first
-from .exporting import file_size as file_size
 from .indexing.rescan import IndexReport as IndexReport
 from .inspecting import Stages as Stages
 from .inspecting import TileClasses as TileClasses

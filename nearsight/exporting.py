@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,18 +15,6 @@ from nearsight.snapshot import Image
 
 LARGEST_ZIP = 2 * 10**9  # It is made in memory. Uploads have the same limit.
 _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"|?*\\]|[. ](?=/|$)')  # Windows cannot unpack these.
-
-
-def file_size(image: Image) -> int:
-    """In bytes, or 0 if the file is out of reach."""
-    with suppress(OSError):
-        return image.file.stat().st_size
-    return 0
-
-
-def best_first(copies: Iterable[Image]) -> list[Image]:
-    """By pixels, and then by file size, which puts an original before its recompressed copy."""
-    return sorted(copies, key=lambda it: (-it.width * it.height, -file_size(it)))
 
 
 @dataclass(frozen=True)
@@ -51,12 +38,12 @@ class Export:
 
     @classmethod
     def of_duplicates(cls, groups: Iterable[Sequence[Image]]) -> "Export":
-        """A folder for each group, with its best copy first."""
+        """A folder for each group, whose first image is marked as the best."""
         rows, files = [], []
-        for number, group in enumerate(map(best_first, groups), start=1):
+        for number, group in enumerate(groups, start=1):
             files += _numbered(group, f"group {number}/")
             rows += [
-                [number, it.path, it.category, it.width, it.height, file_size(it), it is group[0]]
+                [number, it.path, it.category, it.width, it.height, it.file_size, it is group[0]]
                 for it in group
             ]
         columns = ["group", "path", "category", "width", "height", "bytes", "best"]
@@ -65,7 +52,7 @@ class Export:
     @cached_property
     def size(self) -> int:
         """The files' bytes."""
-        return sum(file_size(image) for _, image in self.files)
+        return sum(image.file_size for _, image in self.files)
 
     def check_size(self) -> None:
         if self.size > LARGEST_ZIP:

@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,13 @@ class Image:
     height: int
     digest: str = field(repr=False)
     file: Path = field(repr=False)
+
+    @property
+    def file_size(self) -> int:
+        """In bytes, or 0 if the file is out of reach."""
+        with suppress(OSError):
+            return self.file.stat().st_size
+        return 0
 
     def content(self) -> bytes:
         """The original file's bytes, which must be those that were indexed."""

@@ -12,7 +12,7 @@ GROUPS, COPIES = 12, 24  # The most that one page shows, and that it shows of on
 
 
 def card(image: ns.Image, best: bool) -> Card:
-    return Card(image, "Best" * best, f"{image.width}×{image.height}, {size(ns.file_size(image))}")
+    return Card(image, "Best" * best, f"{image.width}×{image.height}, {size(image.file_size)}")
 
 
 collection = frame.collection()
@@ -20,7 +20,7 @@ groups = waiting.answer(
     collection,
     "duplicates",
     "Looking for copies",
-    lambda report: list(map(ns.best_first, collection.duplicates(report))),
+    collection.duplicates,
 )
 if not groups:
     advice = "No picture here is an identical, resized, recompressed or slightly cropped copy."

@@ -10,6 +10,8 @@ import nearsight as ns
 from dashboard import address, waiting
 from dashboard.text import literal
 
+LABELS_TYPES = ["csv", "tsv", "txt", "xlsx"]
+
 _FILES, _FOLDER, _SERVER = "A ZIP or files", "A folder", "A folder on the server"
 Bring = Callable[[ns.Collection, ns.Reporter], ns.IndexReport]
 
@@ -84,7 +86,7 @@ def choose(key: str) -> Source | None:
     )
     with st.expander("Add a labels file", type="compact"):
         labels = st.file_uploader(
-            "Labels file", ["csv", "tsv", "txt"], key=f"{key}-labels", label_visibility="collapsed"
+            "Labels file", LABELS_TYPES, key=f"{key}-labels", label_visibility="collapsed"
         )
     if source is None or labels is None:
         return source

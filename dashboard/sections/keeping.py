@@ -56,7 +56,7 @@ def _outcome(report: ns.IndexReport) -> None:
     counts = {name: getattr(report, name) for name in names} | {"skipped": len(report.skipped)}
     told = [f"{count:,} {name}" for name, count in counts.items() if count or name == "added"]
     st.success(f"Indexing is done: {', '.join(told)}.", icon=":material/check_circle:")
-    _problems("Labels that were not applied", "unapplied.csv", report.label_problems)
+    _problems("Labels to check", "labels-to-check.csv", report.label_problems)
 
 
 def _rescan(collection: ns.Collection) -> None:
@@ -87,7 +87,7 @@ def _actions(collection: ns.Collection) -> None:
 def _labels(collection: ns.Collection) -> None:
     st.caption("To give pictures a category by hand, or to remove some, tick them in Search.")
     file = st.file_uploader(
-        "A labels file, with columns `path` and `category`", ["csv", "tsv", "txt"]
+        "A labels file, with columns `path` and `category`", adding.LABELS_TYPES
     )
     with st.container(horizontal=True):
         applying = st.button("Apply it", disabled=file is None)
@@ -95,7 +95,7 @@ def _labels(collection: ns.Collection) -> None:
     if applying and file:
         labels = collection.import_labels(file.getvalue())
         st.success(f"{counted(len(labels.categories), 'picture')} labelled.")
-        _problems("Labels that were not applied", "unapplied-labels.csv", labels.problems)
+        _problems("Labels to check", "labels-to-check.csv", labels.problems)
 
 
 def _probes(collection: ns.Collection) -> None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
-from engine.measures import soft
 from engine.measures.batch import Batch
 from engine.measures.greedy import Plan
 from engine.points import precedes
@@ -153,20 +152,15 @@ def flows_of(plan: Plan, left: Batch, right: Batch, weights: tuple[Floats, Float
 def pair_imbalances(
     left: Batch, right: Batch, weights: tuple[Floats, Floats]
 ) -> tuple[Imbalances, Imbalances] | None:
-    """Each side's terms of the distance, if the measure is soft tNM."""
-    if left.settings.method is not soft.SOFT_TNM:
+    """Each side's terms of the distance, if the measure is a sum over points."""
+    point_terms = left.settings.method.point_terms
+    if point_terms is None:
         return None
-    return _imbalances(left, right, weights[0]), _imbalances(right, left, weights[1])
 
+    def of(side: Batch, facing: Batch, areas: Floats) -> Imbalances:
+        x, places = side[0], side.places
+        own, other, terms = point_terms(x, facing[0], side.settings.epsilon or 0.0)
+        shares = areas / np.where(x.mass > 0, x.mass, 1)[places]  # Among parts that were merged.
+        return Imbalances(own[places], other[places], terms[places] * shares)
 
-def _imbalances(side: Batch, facing: Batch, weights: Floats) -> Imbalances:
-    """The measure's own steps, a point at a time. Parts that were merged share by `weights`."""
-    x, epsilon, places = side[0], side.settings.epsilon or 0.0, side.places
-    own, other = (
-        soft._nearby(soft._closeness(it, x, epsilon), soft._votes(it))[: len(x.mass)]
-        for it in (x, facing[0])
-    )
-    points = np.stack([own, other, soft._votes(x)], axis=1)[..., None]
-    terms = np.array([soft._imbalance(*point) for point in points]) / 2
-    shares = weights / np.where(x.mass > 0, x.mass, 1)[places]
-    return Imbalances(own[places], other[places], terms[places] * shares)
+    return of(left, right, weights[0]), of(right, left, weights[1])

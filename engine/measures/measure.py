@@ -26,6 +26,8 @@ Distances = Callable[[Points, Stack, Indices, Terms, Floats], None]
 # (union, all classes' vertices end to end, where each ends, ε, out). Writes each class's weight,
 # ratio and own distance to a row of `out`. The measure is the weighted mean of those distances.
 ClassTerms = Callable[[Union, Indices, Indices, float, Floats], None]
+# (x, y, ε). For each point of x: how much of x and of y lies around it, and what it adds.
+PointTerms = Callable[[Points, Points, float], tuple[Floats, Floats, Floats]]
 
 
 @dataclass(frozen=True)
@@ -45,3 +47,4 @@ class Measure:
     # How a distance is explained, if it can be.
     class_terms: ClassTerms | None = None
     matching: Callable[[Points, Points], Plan] | None = None
+    point_terms: PointTerms | None = None

@@ -48,12 +48,18 @@ def _nearby(closeness: Floats, votes: Floats) -> Floats:
 
 
 @kernel
-def _imbalance(own: Floats, other: Floats, votes: Floats) -> float:
-    total = 0.0
+def _terms(own: Floats, other: Floats, votes: Floats) -> Floats:
+    """What each region adds to the distance. Each image's regions can add up to half of it."""
+    terms = np.zeros(len(votes))
     for i in range(len(votes)):
         if votes[i]:
-            total += votes[i] * abs(own[i] - other[i]) / max(own[i], other[i])
-    return total
+            terms[i] = votes[i] * abs(own[i] - other[i]) / max(own[i], other[i]) / 2
+    return terms
+
+
+def _point_terms(x: Points, y: Points, epsilon: float) -> tuple[Floats, Floats, Floats]:
+    own, other = (_nearby(_closeness(it, x, epsilon), _votes(it)) for it in (x, y))
+    return own, other, _terms(own, other, _votes(x))
 
 
 @kernel
@@ -64,9 +70,9 @@ def _distances(query: Points, stack: Stack, chosen: Indices, terms: Terms, out: 
         y = member(stack, chosen[place])
         y_votes, across = _votes(y), _closeness(query, y, terms.epsilon)
         y_around_y = _nearby(_closeness(y, y, terms.epsilon), y_votes)
-        at_x = _imbalance(x_around_x, _nearby(across.T, y_votes), x_votes)
-        at_y = _imbalance(y_around_y, _nearby(across, x_votes), y_votes)
-        out[place, 0] = min((at_x + at_y) / 2, 1.0)
+        at_x = _terms(x_around_x, _nearby(across.T, y_votes), x_votes)
+        at_y = _terms(y_around_y, _nearby(across, x_votes), y_votes)
+        out[place, 0] = min(at_x.sum() + at_y.sum(), 1.0)
 
 
 SOFT_TNM = Measure(
@@ -76,4 +82,5 @@ SOFT_TNM = Measure(
     _distances,
     uses_epsilon=True,
     most_points=MOST_REGIONS,
+    point_terms=_point_terms,
 )

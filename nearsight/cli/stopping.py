@@ -9,6 +9,7 @@ from typing import ParamSpec
 Arguments = ParamSpec("Arguments")
 
 _GRACE_SECONDS = 1.0  # For storing the batch in hand.
+_WAKING_SECONDS = 0.2  # On Windows, Ctrl-C does not interrupt a wait.
 _stopping = threading.Event()
 
 
@@ -17,6 +18,8 @@ def stoppable(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         work = ThreadPoolExecutor(1).submit(command, *args, **kwargs)
         try:
+            while not wait([work], _WAKING_SECONDS).done:
+                pass
             work.result()
         except KeyboardInterrupt:
             _stopping.set()

@@ -31,7 +31,7 @@ _PIXELS_A_SAMPLE = 10  # A thumbnail is decoded no larger than a small version o
 
 
 def find_duplicates(shelf: Shelf, progress: Reporter) -> list[list[Image]]:
-    """Groups, largest first. Within one, the image with the most pixels comes first."""
+    """Groups, largest first. Within one, the best copy comes first."""
     view = View.of(shelf, Settings("emd", PROBES).resolved(), progress)
     members = defaultdict(list)
     if len(view.snapshot):
@@ -39,7 +39,12 @@ def find_duplicates(shelf: Shelf, progress: Reporter) -> list[list[Image]]:
             members[leader].append(position)
     groups = sorted((group for group in members.values() if group[1:]), key=lambda it: -len(it))
     found = (view.snapshot.images(group) for group in groups)
-    return [sorted(images, key=lambda image: -image.width * image.height) for images in found]
+    return [sorted(images, key=_quality, reverse=True) for images in found]
+
+
+def _quality(image: Image) -> tuple[int, int]:
+    """The file's size puts an original before its recompressed copy."""
+    return image.width * image.height, image.file_size
 
 
 def _pixels(view: View, image: Image, side: int) -> Pixels:

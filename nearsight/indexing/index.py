@@ -35,21 +35,32 @@ class Indexer:
     def add(self, named: Sequence[Path], within: Roots, sheet: Sheet | None) -> IndexReport:
         several = len(named) > 1
         zips = [path for path in named if uploads.is_archive(path.name) and path.is_file()]
-        deliveries = [uploads.unpack(self.shelf, archive, several) for archive in zips]
-        others = [path for path in named if path not in zips]
-        listings = list_named(self.shelf, others, several, within)
+        others, deliveries = [path for path in named if path not in zips], []
+        try:
+            for archive in zips:
+                deliveries.append(uploads.unpack(self.shelf, archive, several))
+            listings = list_named(self.shelf, others, several, within)
+        except NearsightError:  # A refused command adds nothing, now or at the next rescan.
+            files, paths = self._delivered(deliveries)
+            uploads.discard(self.shelf, files - paths.keys())
+            raise
         report = self._run(listings, [], deliveries)
         if sheet:
             renamed = {} if several else self._renamed(listings, deliveries)
             report.add_labels(import_labels(self.shelf, sheet, renamed=renamed))
         return report
 
+    def _delivered(self, deliveries: list[Delivery]) -> tuple[set[str], dict[str, str]]:
+        """The files that were saved, and the paths of those that are images."""
+        files = {file for it in deliveries for _, file in it.saved}
+        with self.shelf.session() as session:
+            return files, images.uploaded(session, files)
+
     def _renamed(self, listings: list[Listing], deliveries: list[Delivery]) -> dict[str, str]:
         """The paths of these sources' images that could not have their own, by the latter."""
-        came = {name: file for it in deliveries for name, file in it.saved}
+        _, paths = self._delivered(deliveries)
+        given = {name: paths[file] for it in deliveries for name, file in it.saved if file in paths}
         with self.shelf.session() as session:
-            paths = images.uploaded(session, came.values())
-            given = {name: paths[file] for name, file in came.items() if file in paths}
             for source in (it.source for it in listings):
                 rows = images.of_sources(session, [source.source])
                 given |= {source.prefix + row.file: row.path for row in rows}
@@ -85,9 +96,7 @@ class Indexer:
 
     def _settle(self, deliveries: list[Delivery], report: IndexReport) -> None:
         """Apply the labels files that were delivered, and keep only the files that are images."""
-        shelf, files = self.shelf, {file for it in deliveries for _, file in it.saved}
-        with shelf.session() as session:
-            paths = images.uploaded(session, files)
+        shelf, (files, paths) = self.shelf, self._delivered(deliveries)
         for delivery in deliveries:
             for name, file, came in uploads.labels_files(delivery, paths):
                 try:

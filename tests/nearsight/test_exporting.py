@@ -46,7 +46,7 @@ def test_an_original_comes_before_its_recompressed_copy(photos, tmp_path):
     for name, quality in {"a.jpg": 60, "b.jpg": 95}.items():
         Image.fromarray(photo(5, kind=3)).save(tmp_path / name, quality=quality)
     photos.index()
-    export = ns.Export.of_duplicates([photos.images(named=".JPG")])
+    export = ns.Export.of_duplicates(photos.duplicates())
     assert list(unpacked(export))[1:] == ["group 1/1 b.jpg", "group 1/2 a.jpg"]
 
 

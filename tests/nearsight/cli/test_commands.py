@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,10 @@ def indexed(prepared, home, tmp_path):
     """The collection "p", and a copy of its folder in the working directory."""
     shutil.copytree(prepared / "home", home, dirs_exist_ok=True)
     shutil.copytree(prepared / "photos", tmp_path / "photos")
+
+
+def test_the_version_is_the_installed_one(run):
+    assert run("--version") == (0, f"Nearsight {version('nearsight')}\n", "")
 
 
 def categories(run, name="c"):

@@ -229,6 +229,7 @@ def test_a_store_inside_its_source_is_not_indexed(folder, monkeypatch):
     assert photos.index() == IndexReport(unchanged=3)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
 def test_nothing_outside_the_offered_roots_is_indexed(folder):
     (folder / "cats/link").symlink_to(folder / "dogs")
     photos, roots = ns.Collection.create("photos"), [folder / "cats"]

@@ -93,6 +93,15 @@ def test_archives_given_to_index_bring_their_labels(photos, tmp_path):
     assert held(photos) == {"cats/a.png": ("big cats", ONE), "dogs/a.png": ("big dogs", TWO)}
 
 
+def test_a_refused_index_keeps_nothing_of_its_good_archive(photos, home, tmp_path):
+    photos.upload([("good/one.png", ONE)])
+    (tmp_path / "good.zip").write_bytes(zipped({"one.png": ONE, "two.png": TWO}))
+    (tmp_path / "bad.zip").write_bytes(b"no archive")
+    with pytest.raises(ns.NearsightError, match=r"bad\.zip"):
+        photos.index(tmp_path / "good.zip", tmp_path / "bad.zip")
+    assert (kept(home), photos.index().added) == (["one.png"], 0)
+
+
 def test_a_removed_upload_is_deleted_with_its_label(photos, home):
     photos.upload([("a.png", ONE), ("labels.csv", labels("a.png,cats"))])
     photos.remove_images(["a.png"])
