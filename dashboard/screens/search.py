@@ -58,17 +58,21 @@ def show_query(
         st.caption("Drag a box on it to look for one part.")
 
 
+def choose_exact(settings: ns.Settings) -> None:
+    st.toggle(
+        "Always exact",
+        help="Use no shortlist and no estimate, however long it takes.",
+        **address.bound("exact", settings.exact, "shortlist"),
+    )
+
+
 def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
     controls.measure(settings)
     with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
         controls.probes(settings)
         controls.epsilon(settings)
         st.number_input("Results", 1, MOST_SHOWN, step=10, **address.bound("top", top))
-        st.toggle(
-            "Always exact",
-            help="Use no shortlist and no estimate, however long it takes.",
-            **address.bound("exact", settings.exact, "shortlist"),
-        )
+        choose_exact(settings)
     st.toggle(
         "Diffusion",
         help="Re-order the results by following chains of look-alikes through the collection.",
@@ -103,7 +107,9 @@ def show_search(collection: ns.Collection) -> None:
                 gallery.uploader("Upload one, or press More on any result.")
         with st.container(horizontal=True, vertical_alignment="center"):
             category = controls.category(collection.categories())
-            if not box:
+            if box:
+                choose_exact(settings)
+            else:
                 choose_method(settings, top, beside)
         diffuse = address.flag("diffuse") and not box
         search = results.Search(tuple(like), settings, top, tuple(unlike), box, category, diffuse)

@@ -67,7 +67,7 @@ def _farthest(z: Union, members: Indices, partners: _Partners, stamp: int) -> fl
         if least > largest:
             other = z.in_y if z.in_x[a] else z.in_x
             for b in members:
-                square = _square(z.rows, a, b) if other[b] else np.inf
+                square = _square(z.rows, members[place], b) if other[b] else np.inf
                 if square < least:
                     least, hint[a], to_hint[a] = square, b, square
                     if least <= largest:

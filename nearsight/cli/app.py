@@ -62,7 +62,7 @@ Name = Annotated[str, Option("--collection", "-c", metavar="NAME", help="The col
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Exact = Annotated[bool, Option("--exact", help="Use no shortlist and no estimate.")]
 Shortlist = Annotated[
-    int | None, Option(metavar="N", help="Measure only the N images with the nearest sketches.")
+    int | None, Option(metavar="N", help="Measure only the N likeliest images.")
 ]
 Diffuse = Annotated[
     bool, Option("--diffuse", help="Re-order results over the collection's neighbour graph.")

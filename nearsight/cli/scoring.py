@@ -39,7 +39,7 @@ def evaluate(
     rounding: Annotated[list[float] | None, ROUNDING] = None,
     exact: Exact = False,
     shortlist: Annotated[
-        list[int] | None, Option(metavar="N", help="Measure only the N nearest sketches.")
+        list[int] | None, Option(metavar="N", help="Measure only the N likeliest images.")
     ] = None,
     queries: Annotated[
         int | None, Option(metavar="N", help="Use N queries, drawn evenly from the categories.")
