@@ -40,7 +40,7 @@ def _compile(function: Function, **options: object) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function of arrays and numbers. It checks nothing: its callers do."""
-    return _compile(function)
+    return _compile(function, fastmath=False)  # Unless told, it follows its first caller.
 
 
 def kernel_rough(function: Function) -> Function:
@@ -53,4 +53,4 @@ def kernel_step(function: Function) -> Function:
 
     Without Numba's runtime, taking a row or a slice costs no atomic reference count.
     """
-    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)
+    return _compile(function, fastmath=False, forceinline=True, _nrt=False, no_cpython_wrapper=True)

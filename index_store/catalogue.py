@@ -127,8 +127,10 @@ def transaction(home: Path, write: bool = False) -> Iterator[Database]:
                     yield db
                     return
             _stamp_file(home).unlink(missing_ok=True)
-            if found < FORMAT:
-                _migrate(file, found)
+            # On a full disk the old format is still read, so that a collection can be removed.
+            with suppress(*() if write else _FAULTS):
+                if found < FORMAT:
+                    _migrate(file, found)
             yield held.enter_context(_attached(file, write))
     except Timeout as error:
         raise StoreError(f"Another program has held the store in {home} for too long.") from error

@@ -92,11 +92,6 @@ def lacking(session: Session, recipe: str) -> int:
     return int(count)
 
 
-def recipes(session: Session) -> list[str]:
-    found = session.run("SELECT DISTINCT recipe FROM records WHERE collection = $me").fetchall()
-    return [recipe for (recipe,) in found]
-
-
 def write(session: Session, recipe: str, arrays: Mapping[str, Array]) -> None:
     """Store arrays by digest, as one batch. They share a type and all but their first axis."""
     known = stored(session, recipe, arrays)

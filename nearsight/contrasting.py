@@ -80,7 +80,9 @@ def treatment(why: Explanation, side: int, part: int) -> str:
     if why.imbalances is not None:
         own, other, _ = why.imbalances[side]
         return f"It looks like {own[part]:.0%} of its picture, and {other[part]:.0%} of the other."
-    flows = [flow for flow in why.flows or () if flow[side] == part]
+    if why.flows is None:
+        return why.settings.method.summary
+    flows = [flow for flow in why.flows if flow[side] == part]
     moved = sum(flow.contribution for flow in flows) / (sum(flow.amount for flow in flows) or 1)
     return (
         f"It counts by its area, all of which must be matched. Its matches are {moved:.2f} away, "

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from nearsight.snapshot import Image
 
 LARGEST_ZIP = 2 * 10**9  # It is made in memory. Uploads have the same limit.
 _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"|?*\\]|[. ](?=/|$)')  # Windows cannot unpack these.
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Nor these.
+_LONGEST_STEM, _LONGEST_SUFFIX = 200, 10  # A name has room for 255 bytes.
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Export:
     def to_zip(self) -> bytes:
         """The originals, byte for byte, with the list. `missing.csv` names any that are gone."""
         self.check_size()
-        content, missing, taken = io.BytesIO(), [], {"list.csv", "missing.csv"}
+        content, missing, taken = io.BytesIO(), [], {"list.csv": False, "missing.csv": False}
         with zipfile.ZipFile(content, "w") as archive:
             archive.writestr("list.csv", self.csv)
             for name, image in self.files:
@@ -84,11 +87,20 @@ def _numbered(images: Sequence[Image], folder: str = "") -> list[tuple[str, Imag
     ]
 
 
-def _free_name(name: str, taken: set[str]) -> str:
-    """One that unpacks on any system without replacing another. It joins `taken`."""
-    path, number = PurePosixPath(_UNPORTABLE.sub("_", name)), 1
-    free = path
-    while str(free).casefold() in taken:
-        free = path.with_stem(f"{path.stem} ({(number := number + 1)})")
-    taken.add(str(free).casefold())
-    return str(free)
+def _portable(part: str) -> str:
+    name = PurePosixPath(_UNPORTABLE.sub("_", unicodedata.normalize("NFC", part)))
+    suffix = name.suffix[:_LONGEST_SUFFIX]
+    stem = name.stem.encode()[:_LONGEST_STEM].decode(errors="ignore")
+    return "_" * bool(_DEVICE.match(stem)) + stem + suffix
+
+
+def _free_name(name: str, taken: dict[str, bool]) -> str:
+    """One that unpacks on any system without replacing another. `taken` says which are folders."""
+    path, parts = PurePosixPath(), name.split("/")
+    for depth, part in enumerate(map(_portable, parts), start=1):
+        wanted = path = path / part
+        is_folder, number = depth < len(parts), 1
+        while (key := str(path).casefold()) in taken and not (is_folder and taken[key]):
+            path = wanted.with_stem(f"{wanted.stem} ({(number := number + 1)})")
+        taken[key] = is_folder
+    return str(path)

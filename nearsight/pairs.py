@@ -132,8 +132,10 @@ def _settle(a: _Origin, b: _Origin, **options: Unpack[Options]) -> Settings:
 
 def settle_pair(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Settings:
     """Resolve the settings for a pair, and check any signatures against them."""
-    hashable = all(value.__hash__ for value in options.values())  # Others are about to be refused.
-    return (_settle if hashable else _settle.__wrapped__)(_Origin.of(a), _Origin.of(b), **options)
+    try:
+        return _settle(_Origin.of(a), _Origin.of(b), **options)
+    except TypeError:  # The cache cannot take a value, which the checks will now name.
+        return _settle.__wrapped__(_Origin.of(a), _Origin.of(b), **options)
 
 
 def compare(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Comparison:

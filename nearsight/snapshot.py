@@ -4,6 +4,7 @@ import threading
 import unicodedata
 import zlib
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -74,6 +75,7 @@ class Snapshot:
         sources = [images.uploads(shelf), *images.sources(session)]
         self._roots = {source.source: source.root for source in sources}
         self.memo: LRUCache[object, Any] = LRUCache(12)  # What searches have worked out from it.
+        self.making: dict[object, threading.Lock] = defaultdict(threading.Lock)
         self.lock = threading.Lock()
 
     @classmethod

@@ -112,6 +112,6 @@ def show(collection: ns.Collection, search: Search, strip: bool = False) -> list
     ]
     click, key = replace(asking.SEARCH, run=_search_anew), f"results-{search.settings.measure}"
     grid(collection, cards, key, click, actions, selecting.selection(), 175, strip)
-    if result.shortlisted and not strip:
+    if result.shortlisted and not (strip or search.box):
         _offer_recall(collection, search.settings)
     return [hit.path for hit in result.hits]

@@ -1,6 +1,7 @@
 """A FAISS index of sketches, whose kind follows the number of them."""
 
 import math
+from functools import partial
 from typing import Any
 
 import faiss
@@ -10,7 +11,7 @@ from engine.arrays import Array, Indices, Singles
 from engine.devices import on_device
 
 FLAT_UP_TO = 20_000
-_OUTGROWN = 4  # An inverted file is retrained when it holds this many times too many for its lists.
+_OUTGROWN = 4  # An inverted file is retrained when it has grown or shrunk this many times.
 _TRAINING_PER_LIST = 50
 # It keeps this many principal components, a byte each. FAISS is quick on multiples of the second.
 _COMPONENTS, _ALIGNMENT = 256, 16
@@ -44,7 +45,7 @@ class SketchIndex:
     def __init__(self, index: Any) -> None:
         self._index = index
         self._inverted = faiss.try_extract_index_ivf(index)
-        self._on_gpu: Any = None
+        self._copy: Any = None
 
     @classmethod
     def trained(cls, sample: Array, size: int, by_angle: bool = False) -> "SketchIndex":
@@ -68,10 +69,10 @@ class SketchIndex:
         return bytes(faiss.serialize_index(self._index).data)
 
     def suits(self, size: int) -> bool:
-        """False once `size` sketches would call for another kind of index, or many more lists."""
+        """False once `size` sketches would call for another kind of index, or other lists."""
         if self._inverted is None:
             return size <= FLAT_UP_TO
-        return bool(size <= _OUTGROWN * self._inverted.nlist**2)
+        return bool(1 / _OUTGROWN <= size / self._inverted.nlist**2 <= _OUTGROWN)
 
     def ids(self) -> Indices:
         if self._inverted is None:
@@ -88,27 +89,38 @@ class SketchIndex:
         self._index.remove_ids(ids)
 
     def search(self, sketches: Array, k: int, among: Indices | None = None) -> Indices:
-        """The ids of about the `k` nearest to each sketch, nearest first and padded with -1."""
+        """The ids of about the `k` nearest to each sketch, nearest first. Fewer if no more."""
         queries: Singles = np.ascontiguousarray(sketches, np.float32)
         size = self._index.ntotal if among is None else len(among)
         wanted = max(_FEWEST_PROBED, _PROBED_PER_RESULT * k) * self._index.ntotal / max(size, 1)
         lists = self._inverted.nlist if self._inverted else 1
         probed, k = min(lists, math.ceil(wanted)), min(k, size)
+        while True:
+            # A GPU index ignores selectors, so filtered searches stay on the CPU.
+            on_gpu = partial(self._on_gpu, queries, k, probed) if among is None else None
+            ids = on_device(
+                max(k, probed), on_gpu, partial(self._on_cpu, queries, k, probed, among)
+            )
+            if probed == lists or (ids >= 0).all():
+                return ids
+            probed = min(lists, 2 * probed)  # A category may lie wholly in lists farther off.
 
-        def on_cpu() -> Any:
-            selector = None if among is None else faiss.IDSelectorBatch(among)
-            options = faiss.SearchParametersIVF(nprobe=probed, sel=selector)
-            if self._inverted is None:
-                options = faiss.SearchParameters(sel=selector)
-            return self._index.search(queries, k, params=options)
+    def _on_cpu(self, queries: Singles, k: int, probed: int, among: Indices | None) -> Indices:
+        selector = None if among is None else faiss.IDSelectorBatch(among)
+        options = faiss.SearchParametersIVF(nprobe=probed, sel=selector)
+        if self._inverted is None:
+            options = faiss.SearchParameters(sel=selector)
+        return np.asarray(self._index.search(queries, k, params=options)[1])
 
-        def on_gpu(resources: Any) -> Any:
-            if self._on_gpu is None:
-                self._on_gpu = faiss.index_cpu_to_gpu(resources, 0, self._index)
-            if self._inverted:
-                faiss.downcast_index(self._on_gpu.index).nprobe = probed
-            return self._on_gpu.search(queries, k)
-
-        # A GPU index ignores selectors, so filtered searches stay on the CPU.
-        _, ids = on_device(max(k, probed), on_gpu if among is None else None, on_cpu)
-        return np.asarray(ids)
+    def _on_gpu(self, queries: Singles, k: int, probed: int, resources: Any) -> Indices:
+        """The transforms stay on the CPU, since FAISS cannot copy the one that normalises."""
+        if self._copy is None:
+            options = faiss.GpuClonerOptions()
+            options.use_cuvs = False  # It has no inverted file of bytes.
+            bare = self._inverted or self._index
+            self._copy = faiss.index_cpu_to_gpu(resources, 0, bare, options)
+        if self._inverted:
+            self._copy.nprobe = probed
+            for step in range(self._index.chain.size()):
+                queries = self._index.chain.at(step).apply(queries)
+        return np.asarray(self._copy.search(queries, k)[1])

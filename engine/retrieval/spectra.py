@@ -49,7 +49,7 @@ def _spectra(stack: Stack, chosen: Indices, epsilon: float, frequencies: Singles
     turns = np.empty(_FREQUENCIES, np.float32)
     for index in range(len(out)):
         x, spectrum = member(stack, chosen[index]), out[index]
-        graph = tolerance_graph(x.rows, epsilon)
+        graph = tolerance_graph(np.ascontiguousarray(x.rows[:, :width]), epsilon)
         for i in range(len(graph)):
             crowd = 1
             for word in graph[i]:

@@ -61,9 +61,7 @@ SIZE_WEIGHT = Option(
 Name = Annotated[str, Option("--collection", "-c", metavar="NAME", help="The collection's name.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Exact = Annotated[bool, Option("--exact", help="Use no shortlist and no estimate.")]
-Shortlist = Annotated[
-    int | None, Option(metavar="N", help="Measure only the N likeliest images.")
-]
+Shortlist = Annotated[int | None, Option(metavar="N", help="Measure only the N likeliest images.")]
 Diffuse = Annotated[
     bool, Option("--diffuse", help="Re-order results over the collection's neighbour graph.")
 ]

@@ -31,14 +31,16 @@ def _listed(value: Any) -> list[Any]:
 
 
 class Asking(Handle):
+    def _settings(self, options: Options, *queries: Query) -> Settings:
+        return inherited(Settings(**options), *queries).over(self.defaults).resolved()
+
     def _view(self, options: Options, progress: Reporter, *queries: Query) -> View:
-        settings = inherited(Settings(**options), *queries).over(self.defaults)
-        return View.of(self._shelf, settings.resolved(), progress)
+        return View.of(self._shelf, self._settings(options, *queries), progress)
 
     @steady
     def is_prepared(self, **options: Unpack[Options]) -> bool:
         """Whether a search with these settings can start without describing images first."""
-        recipe = reading(Settings(**options).over(self.defaults).resolved()).recipe
+        recipe = reading(self._settings(options)).recipe
         with self._shelf.session() as session:
             return not records.lacking(session, recipe.key)
 
@@ -91,7 +93,7 @@ class Asking(Handle):
         snapshot = Snapshot.of(self._shelf)
         if box is not None:
             return explain_box(snapshot, query, other, box)
-        settings = inherited(Settings(**options), query, other).over(self.defaults).resolved()
+        settings = self._settings(options, query, other)
         return Explanation.of(
             side(snapshot, query, settings), side(snapshot, other, settings), settings
         )

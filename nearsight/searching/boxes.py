@@ -52,7 +52,7 @@ def search_box(view: View, query: Query, box: Box, top: int, category: str | Non
     positions, distances = positions[distances < np.inf], distances[distances < np.inf]
     order = rank(distances, distances, view.snapshot.contents(positions))[:top]
     hits = map(Hit.of, view.snapshot.images(positions[order]), distances[order].tolist())
-    return Result(list(hits), view.settings, caveats)
+    return Result(list(hits), view.settings, caveats, shortlist is not None)
 
 
 def explain_box(snapshot: Snapshot, query: Query, other: Query, box: Box) -> Explanation:

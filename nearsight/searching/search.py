@@ -61,7 +61,8 @@ def search(view: View, ask: Ask, in_full: bool = False) -> Result:
         return Result([], view.settings, [])
     own = [example.position for example in ask.like if example.position is not None]
     wanted = Batch.of(signatures[:liked], view.settings) if ask.unlike else queries
-    shortlist = None if in_full else Shortlister.of(view).shortlist(wanted, allowed, ask.top, own)
+    needed = ask.top + len(ask.unlike)
+    shortlist = None if in_full else Shortlister.of(view).shortlist(wanted, allowed, needed, own)
     if shortlist is not None:
         positions, caveats = shortlist, [caveat(shortlist)]
     if len(queries) > 1 or (ask.diffuse and _is_whole(view, len(positions))):

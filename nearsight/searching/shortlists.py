@@ -22,7 +22,6 @@ _FOR_TOLERANCE = 2  # Spectra predict tNM less well than sketches do EMD.
 _FOR_EACH_HIT = 5
 _OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
 _INDEXES = "indexes"
-_KEYS = 1  # Raise this with any change to the keys, so that saved indexes are built again.
 _AT_A_TIME = 4000
 _UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
 
@@ -113,7 +112,7 @@ class Shortlister:
         order = np.argsort(view.records.ids, kind="stable")
         ordered = view.records.ids[order]
         distinct = order[np.diff(ordered, prepend=-1) > 0]
-        ids, key = view.records.ids[distinct], view.file_key((_KEYS, view.settings.epsilon))
+        ids, key = view.records.ids[distinct], view.file_key((_INDEXES, view.settings.epsilon))
         saved = derived.load(shelf, _INDEXES, key)
         index = SketchIndex.from_bytes(saved) if saved else None
         if index is None or not index.suits(len(ids)):

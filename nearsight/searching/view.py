@@ -32,6 +32,7 @@ _PIECE_ROWS = 1_000_000  # Signatures are loaded in pieces of at most this many 
 _SHARES, _FEWEST = 2 * THREADS, 5  # More shares than threads, as some pairs take much longer.
 _LOADED_AT_ONCE = 64  # So many signatures stay in the processor's cache until they are measured.
 _ARRAYS = "arrays"
+_DERIVED = 1  # Raise this with any change to saved indexes or arrays, so that they are made again.
 # Two readers would hand the GIL to and fro at every system call, which takes longer than the call.
 _reading = threading.Lock()
 
@@ -92,15 +93,20 @@ class View:
         """Work something out from these signatures once for each revision."""
         key = reading(self.settings), key
         with self.snapshot.lock:
-            value: Value | None = self.snapshot.memo.get(key)
-        if value is None:
-            value = make()
+            making = self.snapshot.making[key]
+        with making:  # A second search waits for the first, and does not build a copy.
             with self.snapshot.lock:
-                self.snapshot.memo[key] = value
+                value: Value | None = self.snapshot.memo.get(key)
+            if value is None:
+                value = make()
+                with self.snapshot.lock:
+                    self.snapshot.memo[key] = value
         return value
 
     def file_key(self, key: object) -> str:
-        return hashlib.sha256(repr((reading(self.settings), key)).encode()).hexdigest()[:32]
+        return hashlib.sha256(repr((_DERIVED, reading(self.settings), key)).encode()).hexdigest()[
+            :32
+        ]
 
     def saved(self, key: object, make: Callable[[], Array]) -> Array:
         """An array with a row for each image, kept on disk for as long as the images stay."""
@@ -120,9 +126,9 @@ class View:
         with _reading:
             return records.read(self.snapshot.shelf.folder, wanted)
 
-    def _split(self, positions: Indices, most: int = EXACT_UP_TO) -> list[Indices]:
+    def _split(self, positions: Indices) -> list[Indices]:
         spans = self.records.spans[positions]
-        rows = np.maximum(spans[:, 1] - spans[:, 0], _PIECE_ROWS // most)
+        rows = np.maximum(spans[:, 1] - spans[:, 0], _PIECE_ROWS // EXACT_UP_TO)
         pieces = (np.cumsum(rows) - 1) // _PIECE_ROWS
         return np.split(positions, np.flatnonzero(np.diff(pieces)) + 1) if len(positions) else []
 

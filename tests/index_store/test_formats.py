@@ -3,9 +3,11 @@
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import nearsight as ns
+from index_store import catalogue
 from index_store.catalogue import FORMAT, transaction
 
 
@@ -59,3 +61,16 @@ def test_its_removed_image_is_followed_from_the_first_rescan_on(photos, tmp_path
     assert photos.index().added == 0
     photos.restore_images()
     assert photos.index().added == 1 + removing_first
+
+
+def test_an_old_store_is_still_read_while_there_is_no_room_to_migrate_it(tmp_path, monkeypatch):
+    def full(*_):
+        raise duckdb.IOException("No space left on device")
+
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(catalogue, "_migrate", full)
+    assert len(ns.Collection.open("photos")) == 6
+    with pytest.raises(ns.NearsightError, match="No space"):
+        ns.Collection.create("more")

@@ -42,6 +42,18 @@ def test_names_unpack_anywhere_and_replace_nothing(photos):
     assert b"'=b|c.png" in export.csv
 
 
+def test_awkward_names_unpack_on_this_system(photos, tmp_path):
+    names = ["list.csv/a.png", "list.csv/b.png", "A.png", "a.png/b.png", "aux/CON.png"]
+    names += ["\xe9.png", "e\u0301.png", "\xe9" * 127 + "x.png"]
+    export = ns.Export.of_images([replace(photos.images()[0], path=name) for name in names])
+    assert list(unpacked(export))[1:] == [
+        *["list (2).csv/a.png", "list (2).csv/b.png", "A.png", "a (2).png/b.png", "_aux/_CON.png"],
+        *["\xe9.png", "\xe9 (2).png", "\xe9" * 100 + ".png"],
+    ]
+    zipfile.ZipFile(io.BytesIO(export.to_zip())).extractall(tmp_path / "out")
+    assert len([it for it in (tmp_path / "out").rglob("*") if it.is_file()]) == 1 + len(names)
+
+
 def test_an_original_comes_before_its_recompressed_copy(photos, tmp_path):
     for name, quality in {"a.jpg": 60, "b.jpg": 95}.items():
         Image.fromarray(photo(5, kind=3)).save(tmp_path / name, quality=quality)

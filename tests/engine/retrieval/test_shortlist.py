@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import faiss
 import numpy as np
 import pytest
@@ -7,16 +9,17 @@ from engine import devices
 from engine.retrieval import shortlist
 from engine.retrieval.shortlist import SketchIndex
 
-SKETCHES = np.random.default_rng(0).normal(size=(3000, 4)) @ np.random.default_rng(1).normal(
-    size=(4, 16)
-)
+SKETCHES = np.random.default_rng(0).normal(size=(3000, 4))
+SKETCHES /= np.linalg.norm(SKETCHES, axis=1, keepdims=True) / 3
+SKETCHES = SKETCHES @ np.linalg.qr(np.random.default_rng(1).normal(size=(16, 4)))[0].T
 IDS = np.arange(3000) * 7 + 5
 
 
-@pytest.fixture(params=[5000, 1000], ids=["flat", "inverted"])
+@pytest.fixture(params=[(5000, False), (1000, False), (1000, True)], ids=["flat", "ivf", "angle"])
 def index(request, monkeypatch):
-    monkeypatch.setattr(shortlist, "FLAT_UP_TO", request.param)
-    made = SketchIndex.trained(SKETCHES[: shortlist.training_size(3000)], 3000)
+    monkeypatch.setattr(shortlist, "FLAT_UP_TO", request.param[0])
+    sample = SKETCHES[: shortlist.training_size(3000)]
+    made = SketchIndex.trained(sample, 3000, by_angle=request.param[1])
     made.add(IDS, SKETCHES)
     return made
 
@@ -35,6 +38,28 @@ def test_a_filter_keeps_only_its_ids_and_loses_no_recall(index):
     found = index.search(SKETCHES[:50], 20, IDS[rows])
     assert np.isin(found, IDS[rows]).all()
     assert recall(found, rows) > 0.98
+
+
+def test_a_filter_far_from_the_query_still_fills_the_list(index):
+    far = IDS[np.argsort(cdist(SKETCHES[:1], SKETCHES)[0])[-1400:]]
+    assert np.isin(index.search(SKETCHES[:1], 20, far), far).all()
+
+
+def test_the_gpu_steps_agree_when_faiss_copies_to_the_cpu_instead(index, monkeypatch):
+    """Copying to a GPU goes through `clone_index`'s code, which refuses some parts of an index."""
+    right, copies = index.search(SKETCHES[:50], 20), []
+
+    def copy(_resources, _device, bare, _options):
+        copies.append(bare)
+        return bare if isinstance(bare, faiss.IndexIDMap) else faiss.clone_index(bare)
+
+    monkeypatch.setattr(devices, "_gpu_count", lambda: 1)
+    monkeypatch.setattr(devices, "_gpu_resources", object)
+    monkeypatch.setattr(devices, "_gpu_failure", None)
+    monkeypatch.setattr(faiss, "GpuClonerOptions", SimpleNamespace, raising=False)
+    monkeypatch.setattr(faiss, "index_cpu_to_gpu", copy, raising=False)
+    assert (index.search(SKETCHES[:50], 20) == right).all()
+    assert (len(copies), devices.device().name) == (1, "GPU")
 
 
 def test_removals_survive_saving(index):
@@ -65,9 +90,10 @@ def test_an_inverted_file_of_identical_sketches_still_answers(monkeypatch):
     assert np.isin(index.search(same[:1], 20), IDS).all()
 
 
-def test_an_index_knows_when_it_is_outgrown(index):
+def test_an_index_knows_when_it_no_longer_fits(index):
     assert index.suits(3100)
     assert not index.suits(13_000)
+    assert index.suits(100) == (shortlist.FLAT_UP_TO > 3000)
 
 
 def test_the_kth_square_is_exact_on_whole_numbers():

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -135,6 +136,19 @@ def test_an_unwanted_example_sends_its_kind_to_the_back(photos):
     hits = photos.search("a/0.png", unlike=second.image, **options).hits
     assert second.path not in [hit.path for hit in hits]
     assert {hit.category for hit in hits[-5:]} == {second.category}
+
+
+def test_unwanted_examples_take_no_places_in_a_shortlist(photos):
+    near = paths(photos.search("a/0.png", top=4))[1:]
+    assert len(photos.search("a/0.png", unlike=near, shortlist=5, top=5).hits) == 5
+
+
+def test_searches_that_start_together_build_one_index(photos):
+    stages = []
+    with ThreadPoolExecutor(4) as pool:
+        search = partial(photos.search, shortlist=5, progress=lambda it: stages.append(it.stage))
+        assert len({*map(str, map(paths, pool.map(search, ["a/0.png"] * 4)))}) == 1
+    assert stages == ["Sketching"]
 
 
 def test_diffusion_keeps_distances_and_says_that_it_is_not_exact(photos):
