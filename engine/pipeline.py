@@ -7,6 +7,7 @@ import io
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+import imagecodecs
 import numpy as np
 from PIL import Image
 
@@ -96,9 +97,7 @@ def describe(parts: Partition, recipe: Recipe) -> Array:
 
 def pack_regions(labels: Labels) -> Pixels:
     """A region map as the bytes of a 16-bit PNG."""
-    packed = io.BytesIO()
-    Image.fromarray(labels.astype(np.uint16)).save(packed, "PNG", compress_level=3)
-    return np.frombuffer(packed.getvalue(), np.uint8)
+    return np.frombuffer(imagecodecs.png_encode(labels.astype(np.uint16), level=3), np.uint8)
 
 
 def unpack_regions(packed: Pixels) -> Labels:

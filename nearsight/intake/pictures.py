@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
@@ -75,9 +76,7 @@ def encode_jpeg(rgb: NDArray[np.uint8], longest_side: int) -> bytes:
     image = Image.fromarray(rgb)
     side = min(longest_side, 65_500)  # The most that a JPEG can hold.
     image.thumbnail((side, side), Image.Resampling.HAMMING)
-    encoded = io.BytesIO()
-    image.save(encoded, "JPEG", quality=85)
-    return encoded.getvalue()
+    return bytes(imagecodecs.jpeg8_encode(np.asarray(image), 85))  # Pillow would hold the GIL.
 
 
 def _from_path(path: Path, max_pixels: int) -> Picture:

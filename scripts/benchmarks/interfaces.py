@@ -13,6 +13,7 @@ from PIL import Image
 
 import nearsight as ns
 from benchmarks.bench import (
+    LABELLED,
     REGION_MEASURES,
     Bench,
     duration,
@@ -43,9 +44,9 @@ def command(*arguments: object, cores: int = THREADS) -> tuple[float, float]:
     return time.perf_counter() - started, int(done.stdout.split()[-1]) / 1024
 
 
-def _index_anew(folder: Path, cores: int = THREADS) -> tuple[float, float]:
+def _index_anew(*folders: Path, cores: int = THREADS) -> tuple[float, float]:
     try:
-        return command("index", folder, "--collection", "timed", cores=cores)
+        return command("index", *folders, "--collection", "timed", cores=cores)
     finally:
         ns.Collection.open("timed").delete()
 
@@ -53,14 +54,13 @@ def _index_anew(folder: Path, cores: int = THREADS) -> tuple[float, float]:
 def indexing(bench: Bench) -> None:
     """`nearsight index` as a whole process."""
     files, _ = bench.files("corel1k"), _index_anew(bench.data / "corel1k" / "beach")
-    (alone, _), (together, memory) = (
-        _index_anew(bench.data / "corel1k", it) for it in (1, THREADS)
-    )
-    report("corel1k on one core", f"{duration(alone / len(files))} a photo")
-    report(
-        f"corel1k on {THREADS} cores",
-        f"{duration(together)}, {alone / together:.2f}x, {memory:.0f} MB",
-    )
+    for name, sets in ("corel1k", ["corel1k"]), ("the three labelled sets", LABELLED):
+        folders, count = [bench.data / it for it in sets], sum(map(len, map(bench.files, sets)))
+        turns = [[_index_anew(*folders, cores=it) for it in (1, THREADS)] for _ in range(2)]
+        (alone, _), (together, memory) = np.min(turns, axis=0)
+        report(f"{name} on one core", f"{duration(alone / count)} a photo")
+        figures = f"{duration(together)}, {alone / together:.2f}x, {memory:.0f} MB"
+        report(f"{name} on {THREADS} cores", figures)
     with tempfile.TemporaryDirectory() as folder:
         large = [Path(folder, f"{number}.jpg") for number in range(20)]
         for file, source in zip(large, bench.sample(files, 20), strict=True):
