@@ -1,7 +1,7 @@
 """Sixteen numbers that kernels hold in vector registers and work on at once.
 
 LLVM vectorises a plain loop, but keeps its sums in memory. Naming the vectors keeps them in
-registers, which makes distances four times faster. LLVM splits them to fit any processor.
+registers, which makes distances several times faster. LLVM splits them to fit any processor.
 """
 
 from collections.abc import Callable

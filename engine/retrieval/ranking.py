@@ -43,9 +43,8 @@ def score(queries: Batch, batch: Batch, chosen: Indices, cutoff: float = np.inf)
         distances[:], hopeful = np.inf, np.arange(len(chosen))
         if queries.settings.method.above_emd:
             # Moving weight costs at least the distance between the centroids (Rubner's bound).
-            hopeful = hopeful[
-                sketch_gaps(batch.centroids[chosen], queries.centroids[row]) <= cutoff
-            ]
+            bounds = sketch_gaps(batch.centroids[chosen], queries.centroids[row])
+            hopeful = hopeful[bounds <= cutoff]
         measured = batch.distances(queries[row], chosen[hopeful], cutoff)
         distances[hopeful], errors[hopeful] = measured.T
         if (kept := distances <= cutoff).any():

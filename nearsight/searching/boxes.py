@@ -11,7 +11,7 @@ from engine.errors import NearsightError
 from engine.measures.batch import Batch
 from engine.measures.explanation import flows_of
 from engine.measures.partial import partial_plan
-from engine.retrieval.parts import SETTINGS, SHORTLIST_EPSILON, Part, score_parts
+from engine.retrieval.parts import SETTINGS, Part, score_parts
 from engine.retrieval.ranking import rank, score_top
 from engine.segmentation.regions import stretch
 from nearsight.explaining import Explanation, Side
@@ -46,7 +46,7 @@ def search_box(view: View, query: Query, box: Box, top: int, category: str | Non
     if len(positions) == 0:
         return Result([], view.settings, [])
     described = Batch.of([part.signature for part in parts], view.settings)
-    shortlist = Shortlister.of(view, SHORTLIST_EPSILON).shortlist(described, positions, top)
+    shortlist = Shortlister.of_parts(view).shortlist(described, positions, top)
     positions, caveats = (positions, []) if shortlist is None else (shortlist, [caveat(shortlist)])
     [distances] = score_top(partial(score_parts, parts), view.each, positions, top).distances
     positions, distances = positions[distances < np.inf], distances[distances < np.inf]

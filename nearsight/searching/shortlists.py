@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Array, Indices
 from engine.measures.batch import Batch
+from engine.retrieval import parts
 from engine.retrieval.moments import covariance_roots
 from engine.retrieval.shortlist import SketchIndex, training_size
 from engine.retrieval.spectra import spectra_of
@@ -18,7 +19,7 @@ from nearsight.progress import Progress
 from nearsight.searching.view import EXACT_UP_TO, View
 
 SHORTLIST = 600
-_FOR_TOLERANCE = 2  # Spectra predict tNM less well than sketches do EMD.
+_FOR_TOLERANCE, _FOR_PARTS = 2, 8  # tNM is harder to predict than EMD, and a box harder still.
 _FOR_EACH_HIT = 5
 _OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
 _INDEXES = "indexes"
@@ -51,18 +52,24 @@ class Shortlister:
     """It goes by spectra if the view's settings have an ε."""
 
     view: View
+    times_usual: int  # The length of its shortlists.
 
     @classmethod
-    def of(cls, view: View, epsilon: float | None = None) -> "Shortlister":
+    def of(cls, view: View) -> "Shortlister":
         settings = _indexed_as(view.settings)
-        return cls(replace(view, settings=replace(settings, epsilon=epsilon or settings.epsilon)))
+        return cls(replace(view, settings=settings), _FOR_TOLERANCE if settings.epsilon else 1)
+
+    @classmethod
+    def of_parts(cls, view: View) -> "Shortlister":
+        settings = replace(view.settings, epsilon=parts.SHORTLIST_EPSILON)
+        return cls(replace(view, settings=settings), _FOR_PARTS)
 
     def length(self, candidates: int, top: int = 1) -> int | None:
         """How many of so many candidates are measured, or `None` if no shortlist is used."""
         settings = self.view.settings
         if settings.shortlist:
             return max(settings.shortlist, top)
-        length = max(SHORTLIST * (_FOR_TOLERANCE if settings.epsilon else 1), _FOR_EACH_HIT * top)
+        length = max(SHORTLIST * self.times_usual, _FOR_EACH_HIT * top)
         return None if settings.exact or candidates <= max(EXACT_UP_TO, length) else length
 
     def shortlist(

@@ -104,9 +104,8 @@ class View:
         return value
 
     def file_key(self, key: object) -> str:
-        return hashlib.sha256(repr((_DERIVED, reading(self.settings), key)).encode()).hexdigest()[
-            :32
-        ]
+        named = repr((_DERIVED, reading(self.settings), key))
+        return hashlib.sha256(named.encode()).hexdigest()[:32]
 
     def saved(self, key: object, make: Callable[[], Array]) -> Array:
         """An array with a row for each image, kept on disk for as long as the images stay."""
@@ -168,9 +167,8 @@ class View:
     def likeliest_first(self, query: Batch, positions: Indices) -> Indices:
         """By the distance between centroids, if those are at hand."""
         if whole := self._whole:
-            return positions[
-                np.argsort(sketch_gaps(whole.centroids[positions], query.centroids[0]))
-            ]
+            apart = sketch_gaps(whole.centroids[positions], query.centroids[0])
+            return positions[np.argsort(apart)]
         return positions
 
     def sketches(self, positions: Indices) -> Floats:
