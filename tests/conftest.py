@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import nearsight as ns
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
@@ -17,6 +19,14 @@ def home(tmp_path_factory, monkeypatch):
 def main_module(monkeypatch):
     """Streamlit leaves its page in place of `__main__`, which spawned workers would then run."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+@pytest.fixture
+def photos(folder):
+    """A collection of the test's own `folder` fixture."""
+    photos = ns.Collection.create("photos")
+    photos.index(folder)
+    return photos
 
 
 @pytest.fixture(scope="session")

@@ -12,13 +12,6 @@ def folder(tmp_path):
     return tmp_path / "holiday"
 
 
-@pytest.fixture
-def photos(folder):
-    photos = ns.Collection.create("photos")
-    photos.index(folder)
-    return photos
-
-
 def test_names_are_unique_and_a_handle_survives_renaming():
     first, _ = ns.Collection.create(" Cafe\u0301 "), ns.Collection.create("other")
     assert ns.Collection.open("Café") == first

@@ -1,6 +1,5 @@
 import pytest
 
-import nearsight as ns
 from nearsight.indexing import analysis
 from photos import write_photos
 
@@ -9,13 +8,6 @@ from photos import write_photos
 def folder(tmp_path):
     write_photos(tmp_path / "photos", {"cats": 2, "dogs": 1})
     return tmp_path / "photos"
-
-
-@pytest.fixture
-def photos(folder):
-    photos = ns.Collection.create("photos")
-    photos.index(folder)
-    return photos
 
 
 @pytest.fixture

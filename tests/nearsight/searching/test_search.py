@@ -17,13 +17,6 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.fixture
-def photos(folder):
-    collection = ns.Collection.create("photos")
-    collection.index(folder)
-    return collection
-
-
 def paths(result):
     return [hit.path for hit in result.hits]
 
