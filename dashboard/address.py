@@ -59,7 +59,7 @@ def change(**values: Any) -> None:
 
 
 def visit(page: str, **values: Any) -> None:
-    st.switch_page(f"screens/{page}.py", query_params=_encoded(values))
+    st.switch_page(f"screens/{page}/{page}.py", query_params=_encoded(values))
 
 
 def bound(

@@ -5,8 +5,8 @@ from pathlib import Path
 import streamlit as st
 
 import nearsight as ns
-from dashboard import frame
-from dashboard.text import literal, plain_errors
+from nearsight.dashboard import frame
+from nearsight.dashboard.text import literal, plain_errors
 
 HERE = Path(__file__).parent
 # Without an item of ours there would be no menu, and so no choice of light or dark.
@@ -24,7 +24,7 @@ st.set_page_config("Nearsight", str(HERE / "logo.svg"), layout="wide", menu_item
 st.logo(str(HERE / "logo.svg"))
 st.html(HERE / "app.css")
 pages = [
-    st.Page(f"screens/{name}.py", title=name.title(), icon=f":material/{icon}:")
+    st.Page(f"screens/{name}/{name}.py", title=name.title(), icon=f":material/{icon}:")
     for name, icon in ICONS.items()
 ]
 page = st.navigation(pages, position="top")

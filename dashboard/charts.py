@@ -6,9 +6,9 @@ from typing import Literal
 import streamlit as st
 
 import nearsight as ns
-from dashboard import palette
-from dashboard.figures.pictures import Pixels
-from dashboard.figures.style import Figure
+from nearsight.dashboard import palette
+from nearsight.dashboard.figures.pictures import Pixels
+from nearsight.dashboard.figures.style import Figure
 
 
 def chart(figure: Figure, key: str, alt: str, saved: bool = False) -> None:

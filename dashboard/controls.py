@@ -3,9 +3,9 @@
 import streamlit as st
 
 import nearsight as ns
-from dashboard import address
-from dashboard.asking import FIT_EPSILON, FIT_PROBES
-from dashboard.text import NO_CATEGORY, literal
+from nearsight.dashboard import address
+from nearsight.dashboard.question import FIT_EPSILON, FIT_PROBES
+from nearsight.dashboard.text import NO_CATEGORY, literal
 
 EPSILON_HINT = (
     "How different two parts may be and still count as alike. "

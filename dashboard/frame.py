@@ -4,8 +4,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import nearsight as ns
-from dashboard import address, waiting
-from dashboard.text import Halt, literal
+from nearsight.dashboard import address, waiting
+from nearsight.dashboard.text import Halt, literal
 
 
 def header(title: str) -> None:

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 import nearsight as ns
-from dashboard import asking
-from dashboard.text import Halt, counted, duration, literal, plain_errors
+from nearsight.dashboard import question
+from nearsight.dashboard.text import Halt, counted, duration, literal, plain_errors
 
 Value = TypeVar("Value")
 
@@ -88,7 +88,7 @@ def is_usual(collection: ns.Collection, settings: ns.Settings) -> bool:
 
 def prepare(collection: ns.Collection, settings: ns.Settings) -> None:
     """Halt until the images are described as these settings need."""
-    options = asking.options(settings)
+    options = question.options(settings)
     # The check looks at every image, so a yes is remembered until they change.
     state = collection, collection.revision, settings
     if st.session_state.get("prepared") == state or collection.is_prepared(**options):

@@ -5,8 +5,8 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
-from engine.errors import NearsightError
+from nearsight.engine.arrays import Floats
+from nearsight.errors import NearsightError
 
 LARGEST = 1e100  # Squares, and sums of them, stay finite.
 

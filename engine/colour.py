@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Pixels, Singles
-from engine.compiled import kernel
+from nearsight.engine.arrays import Pixels, Singles
+from nearsight.engine.kernels.compiled import kernel
 
 _STEPS = 4096
 _LEVELS = np.arange(256) / 255

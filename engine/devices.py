@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import faiss
 import numpy as np
 
-from engine.arrays import Array, Indices, Singles
+from nearsight.engine.arrays import Array, Indices, Singles
 
 Result = TypeVar("Result")
 

@@ -11,16 +11,16 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Array, Floats, Labels, Pixels
-from engine.colour import to_lab
-from engine.errors import NearsightError
-from engine.measures.measure import Parts
-from engine.probes import PROBE_SETS, PROBES, probe_set
-from engine.segmentation.colours import find_colours
-from engine.segmentation.partition import Partition
-from engine.segmentation.regions import find_regions, to_working_size
-from engine.segmentation.tiles import find_tiles
-from engine.settings import Settings
+from nearsight.engine.arrays import Array, Floats, PartMap, Pixels
+from nearsight.engine.colour import to_lab
+from nearsight.engine.measures.measure import Parts
+from nearsight.engine.probes import PROBE_SETS, PROBES, probe_set
+from nearsight.engine.segmentation.colours import find_colours
+from nearsight.engine.segmentation.partition import Partition
+from nearsight.engine.segmentation.regions import find_regions, to_working_size
+from nearsight.engine.segmentation.tiles import find_tiles
+from nearsight.engine.settings import Settings
+from nearsight.errors import NearsightError
 
 # Raise this with any change to the tables or regions that a picture gives.
 PIPELINE = 1
@@ -72,7 +72,7 @@ def reading(settings: Settings) -> Reading:
     return Reading(recipe, tuple(scales), tuple(scales.values()))
 
 
-def cut(picture: Pixels, recipe: Recipe, regions: Labels | None = None) -> Partition:
+def cut(picture: Pixels, recipe: Recipe, regions: PartMap | None = None) -> Partition:
     """Cut a picture into the recipe's parts. `regions` are its stored ones, if it has any."""
     if recipe.parts == "tiles":
         return Partition(picture, picture, find_tiles(len(picture), picture.shape[1], recipe.size))
@@ -95,10 +95,10 @@ def describe(parts: Partition, recipe: Recipe) -> Array:
     return np.column_stack([*columns, parts.areas]).astype(precision)
 
 
-def pack_regions(labels: Labels) -> Pixels:
+def pack_regions(labels: PartMap) -> Pixels:
     """A region map as the bytes of a 16-bit PNG."""
     return np.frombuffer(imagecodecs.png_encode(labels.astype(np.uint16), level=3), np.uint8)
 
 
-def unpack_regions(packed: Pixels) -> Labels:
+def unpack_regions(packed: Pixels) -> PartMap:
     return np.array(Image.open(io.BytesIO(packed.tobytes()), formats=["PNG"]), np.int32)

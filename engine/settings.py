@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields, replace
 
-from engine.checks import checked_amount, checked_count
-from engine.errors import NearsightError
-from engine.measures import MEASURES
-from engine.measures.measure import Measure
-from engine.probes import DEFAULT_PROBES, DEFAULT_TILE_PROBES, PROBE_SETS, probe_set
+from nearsight.engine.checks import checked_amount, checked_count
+from nearsight.engine.measures import MEASURES
+from nearsight.engine.measures.measure import Measure
+from nearsight.engine.probes import DEFAULT_PROBES, DEFAULT_TILE_PROBES, PROBE_SETS, probe_set
+from nearsight.errors import NearsightError
 
 DEFAULT_MEASURE = "tnm"
 TILE, TILE_EPSILON, COLOURS = 10, 0.1, 10

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Array, Floats
-from engine.checks import checked_array, checked_rows
-from engine.errors import NearsightError
-from engine.pipeline import reading
-from engine.settings import Settings
+from nearsight.engine.arrays import Array, Floats
+from nearsight.engine.checks import checked_array, checked_rows
+from nearsight.engine.pipeline import reading
+from nearsight.engine.settings import Settings
+from nearsight.errors import NearsightError
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -13,15 +13,9 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock, Timeout
 
-from index_store.errors import StoreError
+from nearsight.errors import StoreError
+from nearsight.index_store.migrations import FORMAT, upgrade
 
-# What turns each earlier format into the next. A new store is made whole from `schema.sql`.
-_MIGRATIONS = {
-    1: """ALTER TABLE excluded ADD COLUMN IF NOT EXISTS digest VARCHAR DEFAULT '';
-          ALTER TABLE excluded ADD COLUMN IF NOT EXISTS size BIGINT DEFAULT -1;
-          ALTER TABLE excluded ADD COLUMN IF NOT EXISTS modified BIGINT DEFAULT -1""",
-}
-FORMAT = 2
 Database = duckdb.DuckDBPyConnection
 
 _FAULTS = duckdb.OperationalError, duckdb.FatalException, duckdb.CatalogException
@@ -82,9 +76,7 @@ def _checked_format(db: Database, home: Path) -> int:
 
 def _migrate(file: Path, found: int) -> None:
     with _attached(file, write=True) as db:
-        for older in range(found, FORMAT):
-            db.execute(_MIGRATIONS[older])
-        db.execute(f"UPDATE store SET format = {FORMAT}")
+        upgrade(db, found)
 
 
 def _stamp_file(home: Path) -> Path:

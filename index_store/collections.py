@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
-from index_store.catalogue import Database, renew_stamp, stamp, transaction
-from index_store.errors import StoreError
+from nearsight.errors import StoreError
+from nearsight.index_store.catalogue import Database, renew_stamp, stamp, transaction
 
 _TABLES = ("sources", "images", "labels", "excluded", "skipped", "records", "runs", "rankings")
 
@@ -64,7 +64,7 @@ class Session:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class CollectionStore:
     """Where one collection is kept. Its folder is named by a random id, never by the user."""
 
     home: Path
@@ -153,20 +153,24 @@ def listing(home: Path) -> list[tuple[Header, int]]:
         return [(header, counts.get(header.id, 0)) for header in headers(db)]
 
 
-def find(home: Path, name: str) -> Shelf | None:
-    return next((Shelf(home, it.id) for it in _current_headers(home) if it.name == name), None)
+def find(home: Path, name: str) -> CollectionStore | None:
+    return next(
+        (CollectionStore(home, it.id) for it in _current_headers(home) if it.name == name), None
+    )
 
 
-def create(home: Path, name: str, pipeline: int, note: str = "", exist_ok: bool = False) -> Shelf:
-    shelf = Shelf(home, uuid.uuid4().hex)
+def create(
+    home: Path, name: str, pipeline: int, note: str = "", exist_ok: bool = False
+) -> CollectionStore:
+    store = CollectionStore(home, uuid.uuid4().hex)
     with transaction(home, write=True) as db:
         if exist_ok and (found := _named(db, name)):
-            return Shelf(home, found)
-        _check_free(db, name, shelf.id)
-        row = Header(shelf.id, name, note, pipeline, "{}", 0)
+            return CollectionStore(home, found)
+        _check_free(db, name, store.id)
+        row = Header(store.id, name, note, pipeline, "{}", 0)
         db.execute("INSERT INTO collections VALUES (?, ?, ?, ?, ?, ?)", row)
-        shelf.folder.mkdir(parents=True)
-    return shelf
+        store.folder.mkdir(parents=True)
+    return store
 
 
 def _named(db: Database, name: str) -> str | None:

@@ -9,31 +9,31 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from index_store.collections import Shelf
+from nearsight.index_store.collections import CollectionStore
 
 
-def _file(shelf: Shelf, kind: str, key: str) -> Path:
-    return shelf.derived / kind / key[:2] / key
+def _file(store: CollectionStore, kind: str, key: str) -> Path:
+    return store.derived / kind / key[:2] / key
 
 
 def _checksum(content: bytes | memoryview) -> bytes:
     return zlib.crc32(content).to_bytes(4)
 
 
-def load(shelf: Shelf, kind: str, key: str) -> memoryview | None:
+def load(store: CollectionStore, kind: str, key: str) -> memoryview | None:
     try:
-        data = memoryview(_file(shelf, kind, key).read_bytes())
+        data = memoryview(_file(store, kind, key).read_bytes())
     except OSError:
         return None
     return data[:-4] if len(data) > 4 and _checksum(data[:-4]) == data[-4:] else None
 
 
-def save(shelf: Shelf, kind: str, key: str, content: bytes) -> None:
-    file = _file(shelf, kind, key)
+def save(store: CollectionStore, kind: str, key: str, content: bytes) -> None:
+    file = _file(store, kind, key)
     draft = file.with_name(f"{uuid.uuid4().hex}.part")
     with suppress(OSError):
         try:
-            shelf.derived.mkdir(exist_ok=True)  # Fails once the collection is removed.
+            store.derived.mkdir(exist_ok=True)  # Fails once the collection is removed.
             file.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("wb") as out:
                 out.writelines([content, _checksum(content)])
@@ -42,10 +42,10 @@ def save(shelf: Shelf, kind: str, key: str, content: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def discard(shelf: Shelf, kind: str, key: str) -> None:
+def discard(store: CollectionStore, kind: str, key: str) -> None:
     with suppress(OSError):
-        _file(shelf, kind, key).unlink()
+        _file(store, kind, key).unlink()
 
 
-def discard_all(shelf: Shelf) -> None:
-    shutil.rmtree(shelf.derived, ignore_errors=True)
+def discard_all(store: CollectionStore) -> None:
+    shutil.rmtree(store.derived, ignore_errors=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from index_store.collections import Session, Shelf
+from nearsight.index_store.collections import CollectionStore, Session
 
 UPLOADS = 0
 Origin = tuple[int, str]  # A source, and a file within it.
@@ -36,7 +36,7 @@ class ImageRow(NamedTuple):
     height: int
 
 
-class Known(NamedTuple):
+class SeenFile(NamedTuple):
     """A file as it was last seen. One that the user has `removed` has no path."""
 
     source: int
@@ -57,13 +57,13 @@ class Known(NamedTuple):
         return not self.path
 
 
-class Comparison(NamedTuple):
+class Changes(NamedTuple):
     """`arrived` has the new and changed files, in order. The lists hold what was known."""
 
     unchanged: int
     arrived: pa.Table
-    changed: list[Known]
-    gone: list[Known]
+    changed: list[SeenFile]
+    gone: list[SeenFile]
 
 
 _KNOWN = """(SELECT source, file, digest, size, modified, path, width, height
@@ -81,8 +81,8 @@ def _delete(session: Session, table: str, paths: Iterable[str]) -> None:
     session.run(sql, chosen=_texts(paths))
 
 
-def uploads(shelf: Shelf) -> Source:
-    return Source(UPLOADS, str(shelf.uploads), False, "")
+def uploads(store: CollectionStore) -> Source:
+    return Source(UPLOADS, str(store.uploads), False, "")
 
 
 def sources(session: Session) -> list[Source]:
@@ -101,7 +101,7 @@ def of_sources(session: Session, chosen: Collection[int]) -> list[ImageRow]:
     return [ImageRow(*row) for row in session.ask(sql, chosen=list(chosen)).fetchall()]
 
 
-def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Comparison:
+def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Changes:
     """Compare a listing's `source`, `file`, `size` and `modified` with what is known.
 
     Files that it lacks are gone only from the sources that it lists `whole`.
@@ -111,17 +111,17 @@ def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Compar
     [(unchanged,)] = session.run(sql, found=found).fetchall()
     arrived = session.table(f"FROM found ANTI JOIN {_KNOWN} {same} ORDER BY source, file")
     sql = f"FROM {_KNOWN} SEMI JOIN arrived USING (source, file) ORDER BY ALL"
-    changed = [Known(*row) for row in session.run(sql, arrived=arrived).fetchall()]
+    changed = [SeenFile(*row) for row in session.run(sql, arrived=arrived).fetchall()]
     sql = f"""FROM {_KNOWN} ANTI JOIN found USING (source, file)
               WHERE source IN (FROM whole) ORDER BY ALL"""
     gone = session.run(sql, whole=pa.table({"source": pa.array(whole, pa.int64())})).fetchall()
-    return Comparison(unchanged, arrived, changed, [Known(*row) for row in gone])
+    return Changes(unchanged, arrived, changed, [SeenFile(*row) for row in gone])
 
 
-def at_paths(session: Session, paths: Iterable[str]) -> list[Known]:
-    sql = f"""SELECT {", ".join(Known._fields)} FROM images
+def at_paths(session: Session, paths: Iterable[str]) -> list[SeenFile]:
+    sql = f"""SELECT {", ".join(SeenFile._fields)} FROM images
               WHERE collection = $me AND path IN (FROM chosen)"""
-    return [Known(*row) for row in session.run(sql, chosen=_texts(paths)).fetchall()]
+    return [SeenFile(*row) for row in session.run(sql, chosen=_texts(paths)).fetchall()]
 
 
 def uploaded(session: Session, files: Iterable[str]) -> dict[str, str]:
@@ -175,13 +175,13 @@ def vacate(session: Session, moves: Mapping[str, str], shared: Iterable[str] = (
     drop(session, moves)
 
 
-def excluded(session: Session) -> list[Known]:
+def excluded(session: Session) -> list[SeenFile]:
     """The files of images that the user removed, which a rescan must not bring back."""
     sql = "SELECT * EXCLUDE collection FROM excluded WHERE collection = $me"
-    return [Known(*row) for row in session.run(sql).fetchall()]
+    return [SeenFile(*row) for row in session.run(sql).fetchall()]
 
 
-def set_excluded(session: Session, files: Iterable[Known]) -> None:
+def set_excluded(session: Session, files: Iterable[SeenFile]) -> None:
     session.run("DELETE FROM excluded WHERE collection = $me")
     columns = ("source", "file", "digest", "size", "modified")
     session.insert("excluded", [{name: getattr(it, name) for name in columns} for it in files])

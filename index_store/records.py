@@ -20,8 +20,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from index_store.collections import Session
-from index_store.errors import DamageError, StoreError
+from nearsight.errors import DamageError, StoreError
+from nearsight.index_store.collections import Session
 
 Array = NDArray[Any]
 _DAMAGED = ".damaged"

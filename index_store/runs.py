@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from index_store.collections import Session
+from nearsight.index_store.collections import Session
 
 
 class RunRow(NamedTuple):

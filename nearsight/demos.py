@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageEnhance, ImageOps
 from skimage import data
 
-from engine.errors import NearsightError
 from nearsight.collection import Collection, list_collections
+from nearsight.errors import NearsightError
 from nearsight.progress import Reporter, quiet
 
 DEMO = "demo"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from importlib import metadata
 from importlib.util import find_spec
 
-from engine.devices import device
-from engine.pipeline import PIPELINE
-from engine.threads import THREADS
-from index_store import collections, images, records
-from index_store.collections import Header, Shelf
-from index_store.errors import StoreError
+from nearsight.engine.devices import device
+from nearsight.engine.pipeline import PIPELINE
+from nearsight.engine.threads import THREADS
+from nearsight.errors import StoreError
 from nearsight.home import home
+from nearsight.index_store import collections, images, records
+from nearsight.index_store.collections import CollectionStore, Header
 
 _EXTRAS = {"heic": "pillow_heif", "semantic": "transformers", "cluster": "distributed"}
 
@@ -50,10 +50,10 @@ def diagnose() -> list[Finding]:
 
 
 def _problems(header: Header) -> list[str]:
-    shelf, problems = Shelf(home(), header.id), []
+    store, problems = CollectionStore(home(), header.id), []
     if header.pipeline != PIPELINE:
         problems.append("It was indexed by another version of Nearsight; index it again.")
-    with shelf.session() as session:
+    with store.session() as session:
         batches, sources = records.batches(session), images.sources(session)
     problems += [
         f"Its source {source.location} is missing; reconnect it, or index it at its new place."
@@ -62,7 +62,7 @@ def _problems(header: Header) -> list[str]:
     ]
     for batch in batches:
         try:
-            records.read(shelf.folder, batch)
+            records.read(store.folder, batch)
         except StoreError as error:
             problems.append(str(error))
     return problems

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from engine.errors import NearsightError
+from nearsight.errors import NearsightError
 from nearsight.progress import Progress, Reporter
 
 Value = TypeVar("Value")

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from engine.errors import NearsightError
+from nearsight.errors import NearsightError
 
 LONGEST_NAME, LONGEST_CATEGORY = 200, 4096
 

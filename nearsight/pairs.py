@@ -7,14 +7,14 @@ from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from engine.arrays import Labels
-from engine.errors import NearsightError
-from engine.measures.batch import Batch
-from engine.pipeline import base_recipe, cut, describe, reading
-from engine.segmentation.regions import stretch
-from engine.settings import Settings
-from engine.signature import Signature
-from nearsight.intake.pictures import ImageSource, read_picture
+from nearsight.engine.arrays import PartMap
+from nearsight.engine.batch import Batch
+from nearsight.engine.pipeline import base_recipe, cut, describe, reading
+from nearsight.engine.segmentation.regions import stretch
+from nearsight.engine.settings import Settings
+from nearsight.engine.signature import Signature
+from nearsight.errors import NearsightError
+from nearsight.files.pictures import ImageSource, read_picture
 
 Comparable = ImageSource | Signature
 
@@ -48,7 +48,7 @@ class Comparison:
         return self.error == 0
 
 
-def segment(image: ImageSource) -> Labels:
+def segment(image: ImageSource) -> PartMap:
     """Each pixel's region, numbered from 0, in an array as high and wide as the upright image."""
     picture = read_picture(image)
     labels = stretch(cut(picture.rgb, base_recipe()).labels, *picture.size[::-1])

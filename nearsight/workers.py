@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from engine.errors import NearsightError
-from engine.pipeline import PIPELINE
-from engine.threads import POOL, THREADS
+from nearsight.engine.pipeline import PIPELINE
+from nearsight.engine.threads import POOL, THREADS
+from nearsight.errors import NearsightError
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import nearsight as ns
-from dashboard.components import mount, served
+from nearsight.dashboard.components import mount, served
 
 _SIDE = 800
 

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 import nearsight as ns
-from dashboard.components import mount, served
+from nearsight.dashboard.components import mount, served
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 import nearsight as ns
-from dashboard import palette
-from dashboard.figures.style import Figure, lines, styled
-from dashboard.text import NO_CATEGORY, plotted
+from nearsight.dashboard import palette
+from nearsight.dashboard.figures.style import Figure, lines, styled
+from nearsight.dashboard.text import NO_CATEGORY, plotted
 
 MOST_CONFUSED = 40
 

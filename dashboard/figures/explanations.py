@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 import nearsight as ns
-from dashboard import palette
-from dashboard.figures.style import Figure, styled
+from nearsight.dashboard import palette
+from nearsight.dashboard.figures.style import Figure, styled
 
 _HIDDEN = {"visible": False, "fixedrange": True}
 

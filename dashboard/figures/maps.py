@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from skimage.measure import points_in_poly
 
 import nearsight as ns
-from dashboard import palette
-from dashboard.figures.style import Figure, styled
-from dashboard.text import NO_CATEGORY, plotted
+from nearsight.dashboard import palette
+from nearsight.dashboard.figures.style import Figure, styled
+from nearsight.dashboard.text import NO_CATEGORY, plotted
 
 _NAMED = 24  # The largest categories, each with its own colour and shape. The rest are grey.
 MOST_DOTS = 5000  # More would hide each other, and slow each redraw and selection.

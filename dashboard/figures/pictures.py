@@ -12,7 +12,7 @@ from skimage.morphology import dilation
 from skimage.segmentation import find_boundaries
 
 import nearsight as ns
-from dashboard import palette
+from nearsight.dashboard import palette
 
 Pixels = NDArray[np.uint8]
 _DRAWN_SIDE = 720  # Pictures are enlarged to this before they are marked, to keep the lines fine.

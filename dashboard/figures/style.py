@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import plotly.graph_objects as go
 
 import nearsight as ns
-from dashboard import palette
+from nearsight.dashboard import palette
 
 Figure: TypeAlias = go.Figure
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from nearsight.engine.arrays import Floats, Indices
 
 RECALL_LEVELS = np.arange(1, 101) / 100
 

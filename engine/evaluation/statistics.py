@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
+from nearsight.engine.arrays import Floats, Indices, Mask
 
 _RESAMPLES, _MEMORY = 4999, 2_000_000
 _ROUNDING = 1e-9

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.compiled import kernel
-from engine.measures.duals import exceeds
-from engine.measures.ground import MOST_REGIONS, ground_distances, ordered_pair
-from engine.measures.measure import Measure, Terms
-from engine.measures.simplex import optimal_plan
-from engine.points import Points, Stack
+from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.kernels.compiled import kernel
+from nearsight.engine.kernels.points import Points, Stack
+from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.transport.duals import exceeds
+from nearsight.engine.transport.ground import MOST_REGIONS, ground_distances, ordered_pair
+from nearsight.engine.transport.simplex import optimal_plan
 
 
 @kernel

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bits, Floats, Indices
-from engine.compiled import kernel, kernel_step
-from engine.measures.measure import Measure, Terms
-from engine.measures.nearness import weight_and_ratio
-from engine.points import Points, Stack, member
-from engine.tolerance.average import add_term, finish_mean, next_term, start_mean
-from engine.tolerance.bits import ONE, lowest
-from engine.tolerance.enumerator import class_size
-from engine.tolerance.graph import Union, are_near, tolerance_graph, union
+from nearsight.engine.arrays import Bits, Floats, Indices
+from nearsight.engine.kernels.compiled import kernel, kernel_step
+from nearsight.engine.kernels.points import Points, Stack, member
+from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.measures.nearness import weight_and_ratio
+from nearsight.engine.tolerance.average import add_term, finish_mean, next_term, start_mean
+from nearsight.engine.tolerance.bits import ONE, lowest
+from nearsight.engine.tolerance.enumerator import class_size
+from nearsight.engine.tolerance.graph import Union, are_near, tolerance_graph, union
 
 
 @kernel_step

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.compiled import kernel
-from engine.measures.greedy import Plan, greedy_plan
-from engine.measures.ground import MOST_REGIONS, ground_squares, ordered_pair
-from engine.measures.measure import Measure, Terms
-from engine.points import Points, Stack
+from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.kernels.compiled import kernel
+from nearsight.engine.kernels.points import Points, Stack
+from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.transport.greedy import Matching, greedy_plan
+from nearsight.engine.transport.ground import MOST_REGIONS, ground_squares, ordered_pair
 
 
 @kernel
-def significances(x: Points, y: Points) -> tuple[Plan, float]:
+def significances(x: Points, y: Points) -> tuple[Matching, float]:
     """The non-zero entries of the significance matrix, and their weighted sum of distances."""
     squares = ground_squares(x, y)  # In the same order as the distances, with no roots to take.
     plan = greedy_plan(squares, x.mass.copy(), y.mass.copy())

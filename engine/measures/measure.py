@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from engine.arrays import Floats, Indices
-from engine.measures.greedy import Plan
-from engine.points import Points, Stack
-from engine.tolerance.graph import MOST_POINTS, Union
+from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.kernels.points import Points, Stack
+from nearsight.engine.tolerance.graph import MOST_POINTS, Union
+from nearsight.engine.transport.greedy import Matching
 
 Parts = Literal["regions", "tiles", "colours"]
 
@@ -46,5 +46,5 @@ class Measure:
     most_points: int = MOST_POINTS
     # How a distance is explained, if it can be.
     class_terms: ClassTerms | None = None
-    matching: Callable[[Points, Points], Plan] | None = None
+    matching: Callable[[Points, Points], Matching] | None = None
     point_terms: PointTerms | None = None

@@ -8,13 +8,20 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.compiled import kernel, kernel_step
-from engine.measures.measure import Measure, Terms
-from engine.points import Points, Stack, member
-from engine.squares import in_lanes
-from engine.tolerance.average import Mean, add_term, finish_mean, next_term, start_mean, start_sum
-from engine.tolerance.border import (
+from nearsight.engine.arrays import Floats, Indices, Mask
+from nearsight.engine.kernels.compiled import kernel, kernel_step
+from nearsight.engine.kernels.points import Points, Stack, member
+from nearsight.engine.kernels.squares import in_lanes
+from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.tolerance.average import (
+    Mean,
+    add_term,
+    finish_mean,
+    next_term,
+    start_mean,
+    start_sum,
+)
+from nearsight.engine.tolerance.border import (
     BORDER_BUDGET,
     Listed,
     border,
@@ -22,8 +29,8 @@ from engine.tolerance.border import (
     subset,
     unshared_weight,
 )
-from engine.tolerance.enumerator import class_size, over_budget
-from engine.tolerance.graph import Union, tolerance_graph, union
+from nearsight.engine.tolerance.enumerator import class_size, over_budget
+from nearsight.engine.tolerance.graph import Union, tolerance_graph, union
 
 # Near sets are below 1 (paper 1, Corollary 1), even if no shared class was sampled.
 _BELOW_ONE = float(np.nextafter(1.0, 0.0))

@@ -7,11 +7,11 @@ the pictures, ties less, and costs the same at any ε.
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.compiled import kernel
-from engine.measures.ground import MOST_REGIONS, ground_squares
-from engine.measures.measure import Measure, Terms
-from engine.points import Points, Stack, member
+from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.kernels.compiled import kernel
+from nearsight.engine.kernels.points import Points, Stack, member
+from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.transport.ground import MOST_REGIONS, ground_squares
 
 
 @kernel

@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
-from engine.errors import NearsightError
-from engine.probes import paper, perceptual, semantic, tiles
-from engine.probes.probe import Probe, ProbeSet
+from nearsight.engine.probes import paper, perceptual, semantic, tiles
+from nearsight.engine.probes.probe import Probe, ProbeSet
+from nearsight.errors import NearsightError
 
 PROBES: dict[str, Probe] = {
     probe.name: probe

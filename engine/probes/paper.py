@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Mask, Singles
-from engine.probes.probe import Probe, ProbeSet
-from engine.segmentation.partition import Partition
+from nearsight.engine.arrays import Floats, Mask, Singles
+from nearsight.engine.probes.probe import Probe, ProbeSet
+from nearsight.engine.segmentation.partition import Partition
 
 # Canny's blur. So wide a one finds the outlines of things, and leaves fine texture in place.
 _OUTLINE_BLUR = 3.0

@@ -5,10 +5,10 @@ None of them changes when a picture is mirrored left to right.
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.probes.probe import Probe, ProbeSet
-from engine.probes.textures import offsets, textures
-from engine.segmentation.partition import Partition
+from nearsight.engine.arrays import Floats
+from nearsight.engine.probes.probe import Probe, ProbeSet
+from nearsight.engine.probes.textures import offsets, textures
+from nearsight.engine.segmentation.partition import Partition
 
 _NEAR = 0.15  # The reach of `near-` probes, as a share of the picture's side.
 _ROWS_AT_A_TIME = 256

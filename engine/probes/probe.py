@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from engine.arrays import Floats
-from engine.segmentation.partition import Partition
+from nearsight.engine.arrays import Floats
+from nearsight.engine.segmentation.partition import Partition
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Array, Floats, Pixels, Singles
-from engine.errors import NearsightError
-from engine.probes.probe import Probe, ProbeSet
-from engine.segmentation.partition import Partition
-from engine.segmentation.regions import stretch
+from nearsight.engine.arrays import Array, Floats, Pixels, Singles
+from nearsight.engine.probes.probe import Probe, ProbeSet
+from nearsight.engine.segmentation.partition import Partition
+from nearsight.engine.segmentation.regions import stretch
+from nearsight.errors import NearsightError
 
 MODEL = "facebook/dinov2-small"
 WIDTH = 192  # Half the model's. A third of it costs 0.03 of mAP.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Singles
-from engine.compiled import kernel
-from engine.segmentation.partition import Partition
+from nearsight.engine.arrays import Floats, Singles
+from nearsight.engine.kernels.compiled import kernel
+from nearsight.engine.segmentation.partition import Partition
 
 SCALES = 4
 _CHANNELS = 14

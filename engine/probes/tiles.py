@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Pixels
-from engine.compiled import kernel
-from engine.probes.paper import find_edges
-from engine.probes.probe import Probe
-from engine.segmentation.partition import Partition
+from nearsight.engine.arrays import Array, Floats, Pixels
+from nearsight.engine.kernels.compiled import kernel
+from nearsight.engine.probes.paper import find_edges
+from nearsight.engine.probes.probe import Probe
+from nearsight.engine.segmentation.partition import Partition
 
 _LUMA = np.array([299, 587, 114], np.int32)  # In thousandths, so that sums are exact.
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Singles
-from engine.devices import kth_square
+from nearsight.engine.arrays import Singles
+from nearsight.engine.devices import kth_square
 
 # k is this share of the pixels. Common colours get a narrow kernel and rare ones a wide one.
 NEIGHBOUR_SHARE = 1 / 32

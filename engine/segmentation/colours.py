@@ -3,11 +3,11 @@
 import faiss
 import numpy as np
 
-from engine.arrays import Labels, Singles
-from engine.devices import nearest
+from nearsight.engine.arrays import PartMap, Singles
+from nearsight.engine.devices import nearest
 
 
-def find_colours(lab: Singles, k: int) -> Labels:
+def find_colours(lab: Singles, k: int) -> PartMap:
     """Each pixel's cluster. A picture with fewer than `k` colours has one cluster for each."""
     pixels = np.ascontiguousarray(lab.reshape(3, -1).T)
     # Sorted, so that the clusters depend on the colours and not on where they are.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Labels, Singles
-from engine.compiled import kernel, kernel_step
+from nearsight.engine.arrays import Floats, Indices, PartMap, Singles
+from nearsight.engine.kernels.compiled import kernel, kernel_step
 
 # Neighbours share a mode when theirs differ by this share of the bandwidth. More than this lets
 # regions leak through soft edges.
@@ -104,7 +104,7 @@ def _absorb_small(sums: Floats, borders: Indices, limit: float) -> Indices:
 
 
 @kernel
-def group_modes(modes: Singles, bandwidth: Singles) -> Labels:
+def group_modes(modes: Singles, bandwidth: Singles) -> PartMap:
     """(h, w, 3) modes to (h, w) ids of connected regions, numbered from the top left."""
     height, width, _ = modes.shape
     colours, n = modes.reshape(-1, 3), height * width

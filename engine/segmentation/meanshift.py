@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import int32
 
-from engine.arrays import Array, Singles
-from engine.compiled import kernel, kernel_step
+from nearsight.engine.arrays import Array, Singles
+from nearsight.engine.kernels.compiled import kernel, kernel_step
 
 RADIUS = 3  # The spatial window is 7×7 pixels at the working size.
 _COLUMNS = 8  # One more than the window has, so that a row of it is one vector of 32-bit numbers.

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Labels, Pixels, Singles
-from engine.colour import to_lab
-from engine.compiled import kernel
+from nearsight.engine.arrays import Array, Floats, PartMap, Pixels, Singles
+from nearsight.engine.colour import to_lab
+from nearsight.engine.kernels.compiled import kernel
 
 
 @kernel
-def _sums(planes: Singles, labels: Labels, count: int, shift: int) -> Floats:
+def _sums(planes: Singles, labels: PartMap, count: int, shift: int) -> Floats:
     sums = np.zeros((count, planes.shape[2]))
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
@@ -27,7 +27,7 @@ class Partition:
 
     picture: Pixels
     rgb: Pixels
-    labels: Labels
+    labels: PartMap
 
     @cached_property
     def lab(self) -> Singles:

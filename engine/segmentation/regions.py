@@ -3,10 +3,10 @@
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Array, Labels, Pixels, Singles
-from engine.segmentation.bandwidth import bandwidths
-from engine.segmentation.grouping import group_modes
-from engine.segmentation.meanshift import find_modes
+from nearsight.engine.arrays import Array, PartMap, Pixels, Singles
+from nearsight.engine.segmentation.bandwidth import bandwidths
+from nearsight.engine.segmentation.grouping import group_modes
+from nearsight.engine.segmentation.meanshift import find_modes
 
 # Every picture is cut at this area, 192×128 for a 3:2 photo, so that its resolution does not
 # decide its regions.
@@ -21,7 +21,7 @@ def to_working_size(rgb: Pixels, share: float = 1.0) -> Pixels:
     return np.array(Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.BICUBIC))
 
 
-def find_regions(lab: Singles) -> Labels:
+def find_regions(lab: Singles) -> PartMap:
     """Cut (3, h, w) CIELAB planes at the working size into regions, numbered from 0."""
     bandwidth = bandwidths(lab)
     return group_modes(find_modes(lab, bandwidth), bandwidth)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from engine.arrays import Labels
-from engine.errors import NearsightError
+from nearsight.engine.arrays import PartMap
+from nearsight.errors import NearsightError
 
 MOST_TILES = 100_000
 
 
-def find_tiles(height: int, width: int, side: int) -> Labels:
+def find_tiles(height: int, width: int, side: int) -> PartMap:
     """Each pixel's tile, numbered row by row."""
     if -(-height // side) * -(-width // side) > MOST_TILES:
         raise NearsightError(f"A picture can have at most {MOST_TILES:,} tiles; use larger ones.")
     rows, columns = (np.arange(length, dtype=np.int32) // side for length in (height, width))
-    labels: Labels = rows[:, None] * (columns[-1] + 1) + columns
+    labels: PartMap = rows[:, None] * (columns[-1] + 1) + columns
     return labels

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bits, Floats
-from engine.compiled import kernel, kernel_step
-from engine.tolerance.enumerator import (
+from nearsight.engine.arrays import Bits, Floats
+from nearsight.engine.kernels.compiled import kernel, kernel_step
+from nearsight.engine.tolerance.enumerator import (
     Walk,
     class_multiple,
     next_class,

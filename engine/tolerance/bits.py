@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from engine.compiled import kernel_step
+from nearsight.engine.kernels.compiled import kernel_step
 
 ONE = np.uint64(1)
 

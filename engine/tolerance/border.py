@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bits, Floats, Indices, Mask
-from engine.compiled import kernel, kernel_step
-from engine.lanes import LANES, at_most, repeat
-from engine.points import Points
-from engine.squares import ROWS, squares_of
-from engine.tolerance.bits import bit
-from engine.tolerance.classes import write_classes
-from engine.tolerance.graph import SLACK, tolerance_graph
+from nearsight.engine.arrays import Bits, Floats, Indices, Mask
+from nearsight.engine.kernels.compiled import kernel, kernel_step
+from nearsight.engine.kernels.lanes import LANES, at_most, repeat
+from nearsight.engine.kernels.points import Points
+from nearsight.engine.kernels.squares import ROWS, squares_of
+from nearsight.engine.tolerance.bits import bit
+from nearsight.engine.tolerance.classes import write_classes
+from nearsight.engine.tolerance.graph import SLACK, tolerance_graph
 
 # Past this much work or so many members, a pair is left to the search of its whole union.
 BORDER_BUDGET, _MEMBERS = 1_000_000, 15_000

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Bits, Indices
-from engine.checks import checked_amount, checked_rows
-from engine.compiled import kernel
-from engine.errors import NearsightError
-from engine.points import merge_equal
-from engine.tolerance.average import EXACT_BUDGET, TOO_MANY_CLASSES
-from engine.tolerance.enumerator import class_size, next_class, over_budget, start_walk
-from engine.tolerance.graph import MOST_POINTS, tolerance_graph
+from nearsight.engine.arrays import Bits, Indices
+from nearsight.engine.checks import checked_amount, checked_rows
+from nearsight.engine.kernels.compiled import kernel
+from nearsight.engine.kernels.points import merge_equal
+from nearsight.engine.tolerance.average import EXACT_BUDGET, TOO_MANY_CLASSES
+from nearsight.engine.tolerance.enumerator import class_size, next_class, over_budget, start_walk
+from nearsight.engine.tolerance.graph import MOST_POINTS, tolerance_graph
+from nearsight.errors import NearsightError
 
 # A list of classes stays under about 1 GB. Each class counts as this many members more.
 MOST_MEMBERS, _OVERHEAD = 100_000_000, 20

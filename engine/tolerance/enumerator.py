@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Bits, Floats, Indices
-from engine.compiled import kernel, kernel_step
-from engine.tolerance.bits import ONE, bit, lowest, popcount
+from nearsight.engine.arrays import Array, Bits, Floats, Indices
+from nearsight.engine.kernels.compiled import kernel, kernel_step
+from nearsight.engine.tolerance.bits import ONE, bit, lowest, popcount
 
 # Work is counted in words of bitsets read, plus this for each vertex looked at. It is a count
 # and not a time, so whether a pair is exact does not depend on the machine.

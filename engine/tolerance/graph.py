@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bits, Floats
-from engine.compiled import kernel, kernel_step
-from engine.lanes import LANES, at_most, repeat
-from engine.points import Points, compare_rows
-from engine.squares import ROWS, in_lanes, squares_of
-from engine.tolerance.bits import ONE, bit, lowest
+from nearsight.engine.arrays import Bits, Floats
+from nearsight.engine.kernels.compiled import kernel, kernel_step
+from nearsight.engine.kernels.lanes import LANES, at_most, repeat
+from nearsight.engine.kernels.points import Points, compare_rows
+from nearsight.engine.kernels.squares import ROWS, in_lanes, squares_of
+from nearsight.engine.tolerance.bits import ONE, bit, lowest
 
 # ε is widened by this share, so that rounding cannot lose a pair that lies on the boundary.
 SLACK = 1e-9

@@ -2,13 +2,17 @@
 
 import os
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
-from engine.errors import NearsightError
-from nearsight.cli import asking, keeping, running, scoring
 from nearsight.cli.app import app
 from nearsight.cli.output import note, show_cursor
+from nearsight.errors import NearsightError
 
-__all__ = ["app", "asking", "keeping", "main", "running", "scoring"]
+__all__ = ["app", "main"]
+
+for _module in iter_modules(__path__):  # A command's module adds it to `app`.
+    import_module(f"{__name__}.{_module.name}")
 
 
 def main() -> None:

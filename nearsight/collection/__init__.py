@@ -3,16 +3,16 @@
 import itertools
 from dataclasses import dataclass
 
-from engine.errors import NearsightError
-from engine.pipeline import PIPELINE
-from index_store import collections
 from nearsight.collection.asking import Asking
 from nearsight.collection.browsing import Browsing
 from nearsight.collection.changing import Changing
 from nearsight.collection.handle import Location
 from nearsight.collection.scoring import Scoring
-from nearsight.home import home, store_faults
-from nearsight.indexing.sources import locate
+from nearsight.engine.pipeline import PIPELINE
+from nearsight.errors import NearsightError
+from nearsight.home import home
+from nearsight.index.sources import locate
+from nearsight.index_store import collections
 from nearsight.naming import checked_name
 
 
@@ -26,7 +26,6 @@ class Summary:
     outdated: bool
 
 
-@store_faults()
 def list_collections() -> list[Summary]:
     return [
         Summary(header.name, count, header.note, header.pipeline != PIPELINE)
@@ -53,15 +52,13 @@ class Collection(Changing, Browsing, Asking, Scoring):
     """A handle that holds nothing open. Threads and processes can each use it at any time."""
 
     @classmethod
-    @store_faults()
     def create(cls, name: str, note: str = "") -> "Collection":
         return cls(collections.create(home(), checked_name(name), PIPELINE, note))
 
     @classmethod
-    @store_faults()
     def open(cls, name: str, create: bool = False) -> "Collection":
-        if shelf := collections.find(home(), checked_name(name)):
-            return cls(shelf)
+        if store := collections.find(home(), checked_name(name)):
+            return cls(store)
         if create:  # Another process may be doing the same.
             return cls(collections.create(home(), checked_name(name), PIPELINE, exist_ok=True))
         known = ", ".join(f'"{summary.name}"' for summary in list_collections()[:10])

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from engine.checks import checked_count
-from engine.errors import NearsightError
-from engine.pipeline import reading
-from engine.probes import PROBE_SETS
-from engine.retrieval import parts
-from engine.settings import Settings
-from index_store import records
 from nearsight.collection.handle import Handle, steady
-from nearsight.explaining import Explanation
-from nearsight.exploring.duplicates import find_duplicates
-from nearsight.exploring.layout import Layout, lay_out
+from nearsight.duplicates.groups import find_duplicates
+from nearsight.engine import boxes
+from nearsight.engine.checks import checked_count
+from nearsight.engine.pipeline import reading
+from nearsight.engine.probes import PROBE_SETS
+from nearsight.engine.settings import Settings
+from nearsight.errors import NearsightError
+from nearsight.explanation.pair import Explanation
+from nearsight.index_store import records
+from nearsight.layout import Layout, lay_out
+from nearsight.loading.snapshot import Image, Snapshot
+from nearsight.loading.view import View
 from nearsight.pairs import Options, inherited
 from nearsight.progress import Reporter, quiet
-from nearsight.searching.boxes import Box, explain_box, search_box
-from nearsight.searching.query import Query, example, side
-from nearsight.searching.results import Result
-from nearsight.searching.search import MOST_EXAMPLES, MOST_HITS, Ask, search, shortlist_recall
-from nearsight.searching.view import View
-from nearsight.snapshot import Image, Snapshot
+from nearsight.search.boxes import Box, explain_box, search_box
+from nearsight.search.query import Query, example, side
+from nearsight.search.results import Result
+from nearsight.search.stages import MOST_EXAMPLES, MOST_HITS, Ask, search, shortlist_recall
 
 
 def _listed(value: Any) -> list[Any]:
@@ -35,13 +35,13 @@ class Asking(Handle):
         return inherited(Settings(**options), *queries).over(self.defaults).resolved()
 
     def _view(self, options: Options, progress: Reporter, *queries: Query) -> View:
-        return View.of(self._shelf, self._settings(options, *queries), progress)
+        return View.of(self._store, self._settings(options, *queries), progress)
 
     @steady
     def is_prepared(self, **options: Unpack[Options]) -> bool:
         """Whether a search with these settings can start without describing images first."""
         recipe = reading(self._settings(options)).recipe
-        with self._shelf.session() as session:
+        with self._store.session() as session:
             return not records.lacking(session, recipe.key)
 
     @steady
@@ -74,8 +74,8 @@ class Asking(Handle):
             if like[1:] or unlike or diffuse:
                 raise NearsightError("A box goes with one example alone, and without diffusion.")
             asked = Settings(**options).resolved()  # A box has its own measure and probes.
-            settings = replace(parts.SETTINGS, exact=asked.exact, shortlist=asked.shortlist)
-            view = View.of(self._shelf, settings.resolved(), progress)
+            settings = replace(boxes.SETTINGS, exact=asked.exact, shortlist=asked.shortlist)
+            view = View.of(self._store, settings.resolved(), progress)
             found = search_box(view, like[0], box, top, category)
         else:
             view = self._view(options, progress, *like)
@@ -90,7 +90,7 @@ class Asking(Handle):
         self, query: Query, other: Query, *, box: Box | None = None, **options: Unpack[Options]
     ) -> Explanation:
         """What a search's distance between two images is made of, on the regions it used."""
-        snapshot = Snapshot.of(self._shelf)
+        snapshot = Snapshot.of(self._store)
         if box is not None:
             return explain_box(snapshot, query, other, box)
         settings = self._settings(options, query, other)
@@ -114,10 +114,10 @@ class Asking(Handle):
     @steady
     def duplicates(self, progress: Reporter = quiet) -> list[list[Image]]:
         """Groups of identical, resized, recompressed or slightly cropped copies, largest first."""
-        return find_duplicates(self._shelf, progress)
+        return find_duplicates(self._store, progress)
 
     @steady
     def layout(self, probes: str | None = None, progress: Reporter = quiet) -> Layout:
         """A 2D map on which similar images lie close together."""
         chosen = probes or (self.defaults.probes if self.defaults.probes in PROBE_SETS else None)
-        return lay_out(View.of(self._shelf, Settings("emd", chosen).resolved(), progress))
+        return lay_out(View.of(self._store, Settings("emd", chosen).resolved(), progress))

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engine.arrays import Indices
-from index_store import images
 from nearsight.collection.handle import Handle
-from nearsight.home import store_faults
-from nearsight.intake.folders import Skipped
-from nearsight.intake.pictures import Picture, read_picture
-from nearsight.intake.spreadsheets import to_csv
-from nearsight.searching.query import Query, picture_source
-from nearsight.snapshot import Image, Snapshot
+from nearsight.engine.arrays import Indices
+from nearsight.files.csv_cells import to_csv
+from nearsight.files.folders import Skipped
+from nearsight.files.pictures import Picture, read_picture
+from nearsight.index_store import images
+from nearsight.loading.snapshot import Image, Snapshot
+from nearsight.search.query import Query, picture_source
 
 
 def _folded(text: str) -> str:
@@ -29,61 +28,51 @@ def _matching(snapshot: Snapshot, category: str | None, named: str) -> Indices:
 
 
 class Browsing(Handle):
-    @store_faults()
     def __len__(self) -> int:
-        return len(Snapshot.of(self._shelf))
+        return len(Snapshot.of(self._store))
 
-    @store_faults()
     def categories(self) -> dict[str, int]:
         """The number of images in each category. Those with none are under ""."""
-        names, codes = Snapshot.of(self._shelf).categories
+        names, codes = Snapshot.of(self._store).categories
         return dict(sorted(zip(names, np.bincount(codes).tolist(), strict=True)))
 
-    @store_faults()
     def images(
         self, category: str | None = None, start: int = 0, stop: int | None = None, named: str = ""
     ) -> list[Image]:
         """A slice of the images, in order of path. `named` is text in the path, in either case."""
-        snapshot = Snapshot.of(self._shelf)
+        snapshot = Snapshot.of(self._store)
         return snapshot.images(_matching(snapshot, category, named)[start:stop])
 
-    @store_faults()
     def count(self, category: str | None = None, named: str = "") -> int:
-        return len(_matching(Snapshot.of(self._shelf), category, named))
+        return len(_matching(Snapshot.of(self._store), category, named))
 
-    @store_faults()
     def images_at(self, paths: Iterable[str]) -> list[Image]:
         """Those of these images that are in the collection, in order of path."""
-        snapshot, wanted = Snapshot.of(self._shelf), set(paths)
+        snapshot, wanted = Snapshot.of(self._store), set(paths)
         return snapshot.images(at for at, it in enumerate(snapshot.column("path")) if it in wanted)
 
-    @store_faults()
     def image(self, path: str) -> Image:
-        snapshot = Snapshot.of(self._shelf)
+        snapshot = Snapshot.of(self._store)
         return snapshot.images([snapshot.position(path)])[0]
 
     def thumbnail(self, image: Image) -> bytes:
         """A JPEG of at most 384 pixels a side."""
-        return image.thumbnail(self._shelf)
+        return image.thumbnail(self._store)
 
-    @store_faults()
     def picture(self, query: Query) -> Picture:
         """A query's upright pixels, as every measure sees them."""
-        return read_picture(picture_source(Snapshot.of(self._shelf), query))
+        return read_picture(picture_source(Snapshot.of(self._store), query))
 
-    @store_faults()
     def sources(self) -> list[str]:
-        with self._shelf.session() as session:
+        with self._store.session() as session:
             return [source.location for source in images.sources(session)]
 
-    @store_faults()
     def skipped(self) -> list[Skipped]:
         """What the last indexing left out, and why."""
-        with self._shelf.session() as session:
+        with self._store.session() as session:
             return [Skipped(*row) for row in images.skipped(session)]
 
-    @store_faults()
     def labels_csv(self) -> bytes:
-        snapshot = Snapshot.of(self._shelf)
+        snapshot = Snapshot.of(self._store)
         rows = zip(snapshot.column("path"), snapshot.column("category"), strict=True)
         return to_csv(["path", "category"], rows)

@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from engine.pipeline import base_recipe, reading
-from engine.settings import Settings
-from index_store import images
 from nearsight.collection.handle import Handle, Location
-from nearsight.home import store_faults
-from nearsight.indexing.index import Indexer, checked_paths, import_labels, remove_images
-from nearsight.indexing.rescan import IndexReport
-from nearsight.indexing.sources import locate
-from nearsight.intake.labels import Labels
-from nearsight.intake.sheets import Sheet, read_sheet
+from nearsight.engine.pipeline import base_recipe, reading
+from nearsight.engine.settings import Settings
+from nearsight.files.label_matching import Labels
+from nearsight.files.label_rows import Sheet, read_sheet
+from nearsight.index.indexer import Indexer, checked_paths, import_labels, remove_images
+from nearsight.index.rescan import IndexReport
+from nearsight.index.sources import locate
+from nearsight.index_store import images
 from nearsight.naming import checked_category
 from nearsight.progress import Reporter, quiet
 from nearsight.workers import LOCAL, workers
@@ -24,7 +23,6 @@ def _sheet(file: Location | bytes) -> Sheet:
 
 
 class Changing(Handle):
-    @store_faults()
     def index(
         self,
         *sources: Location,
@@ -41,39 +39,34 @@ class Changing(Handle):
         locations = list(dict.fromkeys(locate(source, within) for source in sources))
         recipe = reading(Settings(probes=probes).resolved()).recipe
         sheet = None if labels is None else _sheet(labels)  # A bad one is refused at once.
-        with self._shelf.sole_writer(), workers(scheduler) as pool:
-            indexer = Indexer(self._shelf, recipe, pool, progress)
+        with self._store.sole_writer(), workers(scheduler) as pool:
+            indexer = Indexer(self._store, recipe, pool, progress)
             if locations:
                 return indexer.add(locations, within, sheet)
             return indexer.rescan(within, sheet)
 
-    @store_faults()
     def upload(self, files: Iterable[tuple[str, bytes]], progress: Reporter = quiet) -> IndexReport:
         """Keep and index (name, content) pairs: pictures, ZIP archives and labels files."""
-        with self._shelf.sole_writer():
-            return Indexer(self._shelf, base_recipe(), LOCAL, progress).upload(files)
+        with self._store.sole_writer():
+            return Indexer(self._store, base_recipe(), LOCAL, progress).upload(files)
 
-    @store_faults()
     def remove_images(self, paths: Iterable[str]) -> None:
         """Take images out. Files in a source folder stay there, and rescans pass over them."""
-        with self._shelf.sole_writer():
-            remove_images(self._shelf, paths)
+        with self._store.sole_writer():
+            remove_images(self._store, paths)
 
-    @store_faults()
     def restore_images(self) -> None:
         """Let the next rescan bring back the removed images that are still in their folders."""
-        with self._shelf.session(write=True) as session:
+        with self._store.session(write=True) as session:
             images.set_excluded(session, [])
 
-    @store_faults()
     def set_category(self, paths: Iterable[str], category: str | None) -> None:
         """Label images. "" means no category, and `None` goes back to their folder's."""
-        chosen = checked_paths(self._shelf, paths)
-        with self._shelf.session(write=True) as session:
+        chosen = checked_paths(self._store, paths)
+        with self._store.session(write=True) as session:
             images.set_labels(
                 session, dict.fromkeys(chosen, category and checked_category(category))
             )
 
-    @store_faults()
     def import_labels(self, file: Location | bytes) -> Labels:
-        return import_labels(self._shelf, _sheet(file))
+        return import_labels(self._store, _sheet(file))

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine.settings import Settings
-from index_store import runs
 from nearsight.collection.handle import Handle, steady
-from nearsight.evaluating import run as evaluating
-from nearsight.evaluating.plan import combinations
-from nearsight.evaluating.report import Evaluation, Run
-from nearsight.home import store_faults
+from nearsight.engine.settings import Settings
+from nearsight.evaluate import run as evaluating
+from nearsight.evaluate.plan import combinations
+from nearsight.evaluate.report import Evaluation, Run
+from nearsight.index_store import runs
 from nearsight.progress import Reporter, quiet
 from nearsight.workers import workers
 
@@ -34,7 +33,7 @@ class Scoring(Handle):
             self.combinations(**choices) if settings is None else [it.resolved() for it in settings]
         )
         with workers(scheduler) as pool:
-            return evaluating.evaluate(self._shelf, chosen, queries, diffuse, pool, progress)
+            return evaluating.evaluate(self._store, chosen, queries, diffuse, pool, progress)
 
     def combinations(self, **choices: Any) -> tuple[Settings, ...]:
         """The distinct settings that `evaluate` would score."""
@@ -43,18 +42,15 @@ class Scoring(Handle):
     @steady
     def estimate_seconds(self, settings: Sequence[Settings], queries: int | None = None) -> float:
         """About how long `evaluate` would take here. It prepares the settings first."""
-        return evaluating.estimate_seconds(self._shelf, [it.resolved() for it in settings], queries)
+        return evaluating.estimate_seconds(self._store, [it.resolved() for it in settings], queries)
 
-    @store_faults()
     def runs(self) -> list[Run]:
         """The stored evaluations, newest first."""
-        return evaluating.stored_runs(self._shelf)
+        return evaluating.stored_runs(self._store)
 
-    @store_faults()
     def evaluation(self, run: str) -> Evaluation:
-        return evaluating.load(self._shelf, run)
+        return evaluating.load(self._store, run)
 
-    @store_faults()
     def delete_run(self, run: str) -> None:
-        with self._shelf.session(write=True) as session:
+        with self._store.session(write=True) as session:
             runs.delete(session, run)

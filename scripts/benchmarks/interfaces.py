@@ -23,7 +23,7 @@ from benchmarks.bench import (
     spread_of,
     timings,
 )
-from engine.threads import THREADS
+from nearsight.engine.threads import THREADS
 
 # A child's peak includes its parent's at the fork, so the child reads its own after starting.
 _WITH_PEAK = """import atexit, re, sys

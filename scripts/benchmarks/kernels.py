@@ -14,8 +14,8 @@ from skimage.segmentation import felzenszwalb
 
 import nearsight as ns
 from benchmarks.bench import Bench, duration, report, seconds, spread_of, timings
-from engine.measures.batch import Batch
-from engine.threads import THREADS, spread
+from nearsight.engine.batch import Batch
+from nearsight.engine.threads import THREADS, spread
 
 _TURNS = 3  # Nearsight and its peer take turns, and the best time of each counts.
 

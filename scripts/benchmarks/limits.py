@@ -8,15 +8,15 @@ import numpy as np
 
 import nearsight as ns
 from benchmarks.bench import Bench, duration, report, timings
-from engine.colour import to_lab
-from engine.lanes import LANES, add_square, load, repeat, store
-from engine.measures.batch import Batch
-from engine.measures.ground import ground_squares
-from engine.retrieval.spectra import spectra_of
-from engine.segmentation import bandwidth, meanshift
-from engine.segmentation.regions import to_working_size
-from engine.tolerance.graph import tolerance_graph, union
-from nearsight.searching.view import View
+from nearsight.engine.batch import Batch
+from nearsight.engine.colour import to_lab
+from nearsight.engine.kernels.lanes import LANES, add_square, load, repeat, store
+from nearsight.engine.segmentation import bandwidth, meanshift
+from nearsight.engine.segmentation.regions import to_working_size
+from nearsight.engine.shortlist.spectra import spectra_of
+from nearsight.engine.tolerance.graph import tolerance_graph, union
+from nearsight.engine.transport.ground import ground_squares
+from nearsight.loading.view import View
 
 _WINDOW_OPERATIONS = 49 * 6  # For each pixel of a window: three squares, and three pairs of sums.
 
@@ -88,6 +88,6 @@ def limits(bench: Bench) -> None:
     _line("a union's ε-graph", lambda: [tolerance_graph(it, epsilon) for it in unions], 400, floor)
     floor, everything = batch.stack.rows.size * 256 / single, np.arange(40)
     _line("a spectrum", lambda: spectra_of(batch.stack, everything, 31, epsilon), 40, floor)
-    view = View.of(bench.collection("corel1k")._shelf, ns.Settings().resolved())
+    view = View.of(bench.collection("corel1k")._store, ns.Settings().resolved())
     floor = sum(it.nbytes for it in view.tables(everything)) / copying
     _line("loading a signature", lambda: view.load(everything), 40, floor)

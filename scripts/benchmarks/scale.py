@@ -21,10 +21,10 @@ from benchmarks.bench import (
     timings,
 )
 from benchmarks.interfaces import command
-from engine.pipeline import base_recipe, cut, describe
-from engine.threads import spread
-from index_store import collections, images, records
+from nearsight.engine.pipeline import base_recipe, cut, describe
+from nearsight.engine.threads import spread
 from nearsight.home import home
+from nearsight.index_store import collections, images, records
 
 NOTE = "Synthetic, for benchmarks."
 _BATCH, _JITTER = 500, 0.3
@@ -142,7 +142,7 @@ def signatures(bench: Bench) -> None:
             * (np.arange(len(recipe.probes) + 1) < len(recipe.probes))
         )
         ns.Collection.create(name, NOTE)
-        shelf, random = collections.find(home(), name), np.random.default_rng(0)
+        store, random = collections.find(home(), name), np.random.default_rng(0)
         for start in range(0, bench.size, _BATCH):
             made, rows = {}, []
             for number in range(start, min(start + _BATCH, bench.size)):
@@ -154,7 +154,7 @@ def signatures(bench: Bench) -> None:
                 rows.append(
                     images.ImageRow(path, images.UPLOADS, path, category, digest, 0, 0, 192, 128)
                 )
-            with shelf.session(write=True) as session:
+            with store.session(write=True) as session:
                 records.write(session, recipe.key, made)
                 images.put(session, rows)
     _searching(bench, ns.Collection.open(name), bench.queries or 0)

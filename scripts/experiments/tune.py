@@ -11,9 +11,9 @@ import numpy as np
 import torch
 
 import nearsight as ns
-from engine.pipeline import base_recipe, cut
-from engine.probes.perceptual import candidates
-from engine.threads import spread
+from nearsight.engine.pipeline import base_recipe, cut
+from nearsight.engine.probes.perceptual import candidates
+from nearsight.engine.threads import spread
 
 CATEGORIES, EACH, REGIONS, EPSILON = 10, 6, 32, 0.566
 # Steps, learning rate, pressure towards few probes, and how many are kept afterwards.

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 import nearsight as ns
-from dashboard import waiting
+from nearsight.dashboard import waiting
 from paging import labelled, on_tab, paths, press, settle, visit, words
 from photos import png
 
@@ -92,7 +92,7 @@ def test_removed_pictures_can_be_brought_back(pets):
 
 
 def test_an_outdated_collection_leads_to_a_rescan(pets):
-    pets._shelf.update(pipeline=0)
+    pets._store.update(pipeline=0)
     assert "needs a rescan" in words(visit())
     press(visit("collections"), "Rescan")
     assert paths(visit(like="cats/0.png"))[0] == "cats/0.png"

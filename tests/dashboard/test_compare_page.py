@@ -63,7 +63,7 @@ def test_the_best_query_is_drawn_on_request_and_a_comparison_can_be_deleted(pets
 
 
 def test_of_many_categories_the_confusion_matrix_shows_the_weakest(pets, monkeypatch):
-    monkeypatch.setattr("dashboard.figures.evaluations.MOST_CONFUSED", 2)
+    monkeypatch.setattr("nearsight.dashboard.figures.evaluations.MOST_CONFUSED", 2)
     pets.set_category(["cats/0.png"], "dogs")
     pets.evaluate(measure="emd")
     [cells] = figures(on_tab(visit("compare"), "report", "Mistakes"))[1]["data"]

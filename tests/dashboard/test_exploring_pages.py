@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nearsight as ns
-from dashboard.figures import maps
+from nearsight.dashboard.figures import maps
 from paging import figures, paths, visit, words
 
 

@@ -175,7 +175,7 @@ def test_other_probes_take_their_own_size_weight(pets):
 
 
 def test_a_large_collection_is_described_again_only_after_a_click(pets, monkeypatch):
-    monkeypatch.setattr("dashboard.waiting._DESCRIBED_UNASKED", 11)
+    monkeypatch.setattr("nearsight.dashboard.waiting._DESCRIBED_UNASKED", 11)
     app = visit(like="cats/1.png", measure="pmhd")
     assert "12 pictures must be described" in words(app)
     assert not pets.is_prepared(measure="pmhd")

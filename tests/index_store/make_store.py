@@ -11,7 +11,7 @@ sys.path.insert(0, str(HERE.parent / "support"))
 
 if __name__ == "__main__":
     import nearsight as ns
-    from index_store.catalogue import FORMAT
+    from nearsight.index_store.catalogue import FORMAT
     from photos import png, write_photos
 
     with tempfile.TemporaryDirectory() as scratch:

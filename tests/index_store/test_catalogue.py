@@ -6,9 +6,9 @@ import duckdb
 import numpy as np
 import pytest
 
-from index_store import collections, records
-from index_store.catalogue import FORMAT, transaction
-from index_store.errors import StoreError
+from nearsight.errors import StoreError
+from nearsight.index_store import collections, records
+from nearsight.index_store.catalogue import FORMAT, transaction
 
 
 def names(home):
@@ -16,7 +16,7 @@ def names(home):
 
 
 def test_a_newer_format_is_refused_with_no_byte_changed(home):
-    shelf = collections.create(home, "photos", 1)
+    store = collections.create(home, "photos", 1)
     with transaction(home, write=True) as db:
         db.execute(f"UPDATE store SET format = {FORMAT + 1}")
 
@@ -24,7 +24,7 @@ def test_a_newer_format_is_refused_with_no_byte_changed(home):
         return {file: file.is_file() and file.read_bytes() for file in home.rglob("*")}
 
     before = contents()
-    for use in (lambda: names(home), lambda: collections.create(home, "more", 1), shelf.delete):
+    for use in (lambda: names(home), lambda: collections.create(home, "more", 1), store.delete):
         with pytest.raises(StoreError, match="upgrade Nearsight"):
             use()
     assert contents() == before
@@ -44,29 +44,29 @@ def test_a_file_that_is_no_catalogue_is_named_and_left(home, content):
 
 
 def test_a_failed_transaction_leaves_nothing(home):
-    shelf = collections.create(home, "photos", 1)
+    store = collections.create(home, "photos", 1)
 
     def fail():
-        with shelf.session(write=True) as session:
+        with store.session(write=True) as session:
             records.write(session, "recipe", {"digest": np.ones(3)})
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         fail()
-    with shelf.session() as session:
+    with store.session() as session:
         assert records.batches(session) == []
         records.sweep(session)
-    assert not list(shelf.folder.rglob("*.npy"))
+    assert not list(store.folder.rglob("*.npy"))
 
 
 def test_arrays_come_back_as_they_were_stored(home):
-    shelf = collections.create(home, "photos", 1)
+    store = collections.create(home, "photos", 1)
     arrays = {"a": np.eye(3, dtype="f4"), "b": np.ones((1, 3), "f4")}
-    with shelf.session(write=True) as session:
+    with store.session(write=True) as session:
         records.write(session, "it's", arrays)
         records.write(session, "it's", {"a": np.zeros((1, 3))})  # The first stays.
         found = records.stored(session, "it's", "abc")
-    read = dict(zip(found, records.read(shelf.folder, found.values()), strict=True))
+    read = dict(zip(found, records.read(store.folder, found.values()), strict=True))
     np.testing.assert_equal(read, arrays)
 
 
@@ -78,24 +78,24 @@ def test_the_store_can_be_in_any_folder(tmp_path, name):
 
 
 def test_a_second_writer_is_told_and_readers_go_on(home):
-    shelf = collections.create(home, "photos", 1)
-    with shelf.sole_writer():
+    store = collections.create(home, "photos", 1)
+    with store.sole_writer():
         with pytest.raises(StoreError, match='"photos" is being indexed'):
-            shelf.delete()
+            store.delete()
         assert names(home) == ["photos"]
 
 
 def test_headers_are_read_again_only_after_a_write(home, monkeypatch):
-    shelf, opened = collections.create(home, "photos", 1), []
+    store, opened = collections.create(home, "photos", 1), []
     monkeypatch.setattr(
         collections, "transaction", lambda *how: opened.append(how) or transaction(*how)
     )
-    assert [shelf.header().name for _ in range(3)] == ["photos"] * 3
+    assert [store.header().name for _ in range(3)] == ["photos"] * 3
     assert len(opened) == 1
     change = "collections.find(Path(sys.argv[1]), 'photos').update(name='renamed')"
     imports = "import sys; from pathlib import Path; from index_store import collections"
     before = (home / "catalogue.duckdb").stat()
     subprocess.run([sys.executable, "-c", f"{imports}; {change}", home], check=True)
     os.utime(home / "catalogue.duckdb", ns=(before.st_atime_ns, before.st_mtime_ns))  # As on FAT.
-    assert shelf.header().name == "renamed"
+    assert store.header().name == "renamed"
     assert collections.find(home, "photos") is None

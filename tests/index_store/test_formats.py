@@ -7,8 +7,8 @@ import duckdb
 import pytest
 
 import nearsight as ns
-from index_store import catalogue
-from index_store.catalogue import FORMAT, transaction
+from nearsight.index_store import catalogue
+from nearsight.index_store.catalogue import FORMAT, transaction
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

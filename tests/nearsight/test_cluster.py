@@ -47,7 +47,7 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(client, tmp_path
         if progress.done == 2:
             os.kill(victims.pop(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
 
-    monkeypatch.setattr("nearsight.indexing.analysis.read_picture", None)  # Only workers can.
+    monkeypatch.setattr("nearsight.index.analysis.read_picture", None)  # Only workers can.
     address = client.scheduler.address
     assert remote.index(tmp_path, scheduler=address, progress=kill_one).added == 12
     assert (results(remote, address), victims) == (expected, [])

@@ -42,7 +42,7 @@ def test_damage_is_named_and_the_next_index_mends_it(photos, home):
 
 def test_a_missing_source_and_another_pipeline_are_named(photos, tmp_path):
     shutil.rmtree(tmp_path / "photos")
-    photos._shelf.update(pipeline=0)
+    photos._store.update(pipeline=0)
     outdated, missing = problems()
     assert "another version" in outdated
     assert str(tmp_path / "photos") in missing

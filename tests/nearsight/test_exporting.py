@@ -63,7 +63,7 @@ def test_an_original_comes_before_its_recompressed_copy(photos, tmp_path):
 
 
 def test_too_much_for_one_zip_is_refused(photos, monkeypatch):
-    monkeypatch.setattr("nearsight.exporting.LARGEST_ZIP", len(png(0)))
+    monkeypatch.setattr("nearsight.export.images.LARGEST_ZIP", len(png(0)))
     with pytest.raises(ns.NearsightError, match="fewer pictures"):
         ns.Export.of_images(photos.images()).to_zip()
 

@@ -23,7 +23,7 @@ def visit(page="search", server=None, **address):
     app = AppTest.from_file(APP, default_timeout=300)
     app.secrets["nearsight"] = {"collection": "", **(server or {})}
     if page != "search":
-        app.run().switch_page(f"screens/{page}.py")
+        app.run().switch_page(f"screens/{page}/{page}.py")
     app.query_params.update(address)
     return settle(app)
 

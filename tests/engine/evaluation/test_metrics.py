@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, precision_recall_curve, precision_score
 
-from engine.evaluation import metrics
+from nearsight.engine.evaluation import metrics
 
 
 @pytest.fixture(params=[1, 3, 7, 99, 150])

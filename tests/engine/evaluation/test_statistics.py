@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_1samp
 
-from engine.evaluation.statistics import draw_evenly, interval, leader_p_values, split_in_half
+from nearsight.engine.evaluation.statistics import (
+    draw_evenly,
+    interval,
+    leader_p_values,
+    split_in_half,
+)
 
 CATEGORIES = np.array([*"a" * 10, *"b" * 10, *"c" * 2])
 

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 import definitions
 import nearsight as ns
 from definitions import random_signature
-from engine.measures.batch import Batch
-from engine.measures.partial import partial_plan
+from nearsight.engine.batch import Batch
+from nearsight.engine.transport.partial import partial_plan
 
 SEEDS = range(25)
 

@@ -4,9 +4,9 @@ from scipy import ndimage
 from skimage import color, data, feature, morphology
 
 import nearsight as ns
-from engine.probes import perceptual, textures
-from engine.segmentation.partition import Partition
-from engine.segmentation.tiles import find_tiles
+from nearsight.engine.probes import perceptual, textures
+from nearsight.engine.segmentation.partition import Partition
+from nearsight.engine.segmentation.tiles import find_tiles
 
 
 def tiled(rgb, side):

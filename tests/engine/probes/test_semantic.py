@@ -7,9 +7,9 @@ import pytest
 from skimage import data
 
 import nearsight as ns
-from engine.probes import semantic
-from engine.segmentation.partition import Partition
-from engine.segmentation.tiles import find_tiles
+from nearsight.engine.probes import semantic
+from nearsight.engine.segmentation.partition import Partition
+from nearsight.engine.segmentation.tiles import find_tiles
 
 
 def test_a_part_pools_the_patches_that_it_covers():

@@ -5,11 +5,11 @@ from scipy.spatial import KDTree
 from skimage import color, data, measure
 
 import nearsight as ns
-from engine.colour import to_lab
-from engine.segmentation import bandwidth, grouping, meanshift
-from engine.segmentation.colours import find_colours
-from engine.segmentation.regions import to_working_size
-from engine.segmentation.tiles import find_tiles
+from nearsight.engine.colour import to_lab
+from nearsight.engine.segmentation import bandwidth, grouping, meanshift
+from nearsight.engine.segmentation.colours import find_colours
+from nearsight.engine.segmentation.regions import to_working_size
+from nearsight.engine.segmentation.tiles import find_tiles
 
 PHOTOS = {"cat": data.chelsea, "coffee": data.coffee, "astronaut": data.astronaut}
 

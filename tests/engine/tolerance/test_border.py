@@ -4,10 +4,10 @@ from scipy.spatial.distance import cdist
 
 import definitions
 import nearsight as ns
-from engine.measures.batch import Batch
-from engine.measures.ground import ground_squares
-from engine.squares import in_lanes
-from engine.tolerance.border import border
+from nearsight.engine.batch import Batch
+from nearsight.engine.kernels.squares import in_lanes
+from nearsight.engine.tolerance.border import border
+from nearsight.engine.transport.ground import ground_squares
 
 OTHER = np.array([1])
 

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import nearsight as ns
-from nearsight.intake.formats import FORMATS
+from nearsight.files.formats import FORMATS
 
 
 def test_every_file_is_indexed_and_found_as_its_picture(run, datasets):

@@ -1,0 +1,1 @@
+"""The Duplicates page and its sections."""

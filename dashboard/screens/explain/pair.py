@@ -1,0 +1,85 @@
+"""Why two images are as near as they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+import nearsight as ns
+from nearsight.dashboard import controls, question, waiting
+from nearsight.dashboard.charts import chart, heading
+from nearsight.dashboard.figures import explanations as figures
+from nearsight.dashboard.figures.pictures import marked
+from nearsight.dashboard.screens.explain.items import (
+    Pair,
+    pictures,
+    show_classes,
+    show_flows,
+    show_imbalances,
+)
+from nearsight.dashboard.text import literal, plain_errors
+
+_CURVE_POINTS = 21
+
+
+def _tolerance(
+    collection: ns.Collection, pair: Pair, explanation: ns.Explanation, lit: Sequence[Any]
+) -> None:
+    settings = explanation.settings
+    space, curve = st.columns(2, gap="medium")
+    with space:
+        heading("Feature space", "Each dot is a part, sized by its area. Close dots look alike.")
+        chart(figures.feature_space(explanation, lit), "space", "Both pictures' parts")
+    with curve, plain_errors():
+        heading("Nearness against ε", "Nearness is 1 minus the distance. The dot is the ε in use.")
+        epsilons = np.linspace(0, controls.widest_epsilon(settings), _CURVE_POINTS).tolist()
+        # The curve keeps rounding in proportion to ε, so moving ε leaves it as it is.
+        fineness = (settings.rounding or 0) / (settings.epsilon or 1)
+        points = waiting.answer(
+            collection,
+            (pair, replace(settings, epsilon=epsilons[-1], rounding=None), round(fineness, 9)),
+            "Trying each ε",
+            lambda _: explanation.curve(epsilons),
+        )
+        chart(figures.nearness_curve(points, explanation), "curve", "Nearness against ε")
+
+
+def explained(
+    collection: ns.Collection, pair: Pair, settings: ns.Settings, box: tuple[int, ...] | None = None
+) -> ns.Explanation:
+    options = question.options(settings)
+    if not box and not waiting.is_usual(collection, settings):
+        waiting.prepare(collection, settings)
+    return waiting.answer(
+        collection,
+        (pair, box, settings),
+        f"Comparing the two by {settings.method.title}",
+        lambda _: collection.explain(pair[0].query, pair[1].query, box=box, **options),
+    )
+
+
+def show(collection: ns.Collection, pair: Pair) -> None:
+    settings, box = question.settings(collection), question.box()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verdict = st.container(width="stretch", gap="xxsmall")
+        if not box:
+            controls.measure(settings)
+            controls.tuning(settings)
+    explanation = explained(collection, pair, settings, box)
+    near = {True: ":green-badge[Near sets]", False: ":gray-badge[Not near sets]", None: ""}
+    verdict.markdown(f"### Distance {explanation.distance:.3f} &nbsp;{near[explanation.near]}")
+    summary = "Your box, and where it fits best." if box else settings.method.summary
+    verdict.caption(f"{literal(summary)} 0 means the same.")
+    key = f"{hash((pair, box, settings))}"  # Ticks in a table last as long as its rows do.
+    if explanation.flows is not None:
+        show_flows(pair, explanation, bool(box), key)
+    elif explanation.classes is not None:
+        _tolerance(collection, pair, explanation, show_classes(pair, explanation, key))
+    elif explanation.imbalances is not None:
+        show_imbalances(pair, explanation, key)
+        _tolerance(collection, pair, explanation, explanation.counterparts)
+    else:
+        pictures(pair, list(map(marked, explanation.sides)))
+        st.caption(f"These are the {settings.method.parts} that were compared.")

@@ -1,0 +1,119 @@
+"""A search and its results."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+import nearsight as ns
+from nearsight.dashboard import address, palette, question, waiting
+from nearsight.dashboard.components import exporting, selecting
+from nearsight.dashboard.components.grid import Action, Card, grid
+from nearsight.dashboard.text import counted, duration, literal
+
+
+@dataclass(frozen=True)
+class Search:
+    like: tuple[question.Example, ...]
+    settings: ns.Settings
+    top: int
+    unlike: tuple[question.Example, ...] = ()
+    box: tuple[int, ...] | None = None
+    category: str | None = None
+    diffuse: bool = False
+
+
+def run(collection: ns.Collection, search: Search) -> ns.Result:
+    if search.box is None:
+        waiting.prepare(collection, search.settings)
+    return waiting.answer(
+        collection,
+        search,
+        f"Searching with {search.settings.method.title}",
+        lambda report: collection.search(
+            [example.query for example in search.like],
+            unlike=[example.query for example in search.unlike],
+            top=search.top,
+            category=search.category,
+            box=search.box,
+            diffuse=search.diffuse,
+            progress=report,
+            **question.options(search.settings),
+        ),
+    )
+
+
+def _cards(search: Search, result: ns.Result) -> list[Card]:
+    wanted = {example.category for example in search.like} - {None}
+    return [
+        Card(
+            hit.image,
+            str(rank),
+            f"{hit.distance:.3f}" + (f" ± {hit.error:.3f}" if hit.error else ""),
+            hit.category in wanted if wanted and hit.category else None,
+        )
+        for rank, hit in enumerate(result.hits, start=1)
+    ]
+
+
+def _search_anew(path: str) -> None:
+    address.change(**dict.fromkeys(question.QUERY) | {"like": path})
+
+
+def _judge(path: str, slot: str, opposite: str) -> None:
+    others = [it for it in address.texts(opposite) if it != path]
+    address.change(**{slot: [*address.texts(slot), path], opposite: others, "box": None})
+
+
+def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
+    facts = [f"{counted(len(cards), 'result')} in {duration(result.seconds)}"]
+    if any(card.agrees is not None for card in cards):
+        facts.append(f"{sum(bool(card.agrees) for card in cards)} in the same category")
+    name = "Part of a picture" if search.box else result.settings.label
+    colour = palette.QUIET if search.box else palette.of_measure(result.settings)
+    badge = ":green-badge[Exact]" if result.exact else ":orange-badge[Not exact]"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"{palette.mark(colour)} **{literal(name)}** &nbsp;{badge}&nbsp; "
+            f":gray[{' · '.join(facts)}]",
+            width="stretch",
+        )
+        file = f"results-{search.settings.measure}"
+        exporting.button(file, lambda: ns.Export.of_result(result), "tertiary")
+    if result.caveats:
+        st.caption(literal(" ".join(result.caveats)))
+
+
+def _offer_recall(collection: ns.Collection, settings: ns.Settings) -> None:
+    if st.toggle("Measure what the shortlist misses"):
+        recall = waiting.answer(
+            collection,
+            ("recall", settings),
+            "Searching in full for a sample of pictures",
+            lambda report: collection.shortlist_recall(
+                progress=report, **question.options(settings)
+            ),
+        )
+        st.caption(f"On 20 of its own pictures, it finds {recall:.1%} of the exact top 20.")
+
+
+def show(collection: ns.Collection, search: Search, strip: bool = False) -> list[str]:
+    """Draw the results, and return their paths."""
+    result = run(collection, search)
+    cards = _cards(search, result)
+    _status(search, result, cards)
+
+    def explain(path: str) -> None:
+        address.visit(
+            "explain", **{**address.current(), **question.options(search.settings), "other": path}
+        )
+
+    actions = [
+        Action("Explain this match", explain, "Why?"),
+        Action("More like this", lambda path: _judge(path, "like", "unlike"), "More"),
+        Action("Less like this", lambda path: _judge(path, "unlike", "like"), "Less"),
+    ]
+    click, key = replace(question.SEARCH, run=_search_anew), f"results-{search.settings.measure}"
+    grid(collection, cards, key, click, actions, selecting.selection(), 175, strip)
+    if result.shortlisted and not (strip or search.box):
+        _offer_recall(collection, search.settings)
+    return [hit.path for hit in result.hits]

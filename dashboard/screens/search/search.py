@@ -1,0 +1,146 @@
+"""Search: the gallery, or the results for the examples in the address."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+import nearsight as ns
+from nearsight.dashboard import address, controls, frame, question
+from nearsight.dashboard.components import gallery, selecting
+from nearsight.dashboard.components.box import boxable
+from nearsight.dashboard.screens.search import results
+from nearsight.dashboard.text import literal, plain_errors
+
+TOP, MOST_SHOWN = 20, 200
+
+
+def drop(example: question.Example) -> None:
+    address.change(
+        **{example.slot: [it for it in address.texts(example.slot) if it != example.key]}
+    )
+
+
+def thumbnail(collection: ns.Collection, example: question.Example) -> bytes:
+    if isinstance(example.query, ns.Image):
+        return collection.thumbnail(example.query)
+    return ns.encode_jpeg(collection.picture(example.query).rgb, 160)
+
+
+def list_examples(collection: ns.Collection, title: str, examples: list[question.Example]) -> None:
+    st.markdown(f"**{title}**")
+    for example in examples:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            with plain_errors():
+                st.image(thumbnail(collection, example), width=80)
+            st.caption(literal(example.name), width="stretch")
+            st.button(
+                ":material/close:",
+                key=f"drop-{example.slot}-{example.key}",
+                help="Leave this example out",
+                type="tertiary",
+                on_click=drop,
+                args=[example],
+            )
+
+
+def show_query(
+    collection: ns.Collection, like: list[question.Example], unlike: list[question.Example]
+) -> None:
+    if like[1:] or unlike:
+        list_examples(collection, "More like", like)
+        if unlike:
+            list_examples(collection, "Less like", unlike)
+        return
+    boxable(collection.picture(like[0].query), box := question.box(), question.set_box)
+    st.text(like[0].name)
+    if box:
+        st.button("Use the whole picture", on_click=lambda: address.change(box=None))
+    else:
+        st.caption("Drag a box on it to look for one part.")
+
+
+def choose_exact(settings: ns.Settings) -> None:
+    st.toggle(
+        "Always exact",
+        help="Use no shortlist and no estimate, however long it takes.",
+        **address.bound("exact", settings.exact, "shortlist"),
+    )
+
+
+def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
+    controls.measure(settings)
+    with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
+        controls.probes(settings)
+        controls.epsilon(settings)
+        st.number_input("Results", 1, MOST_SHOWN, step=10, **address.bound("top", top))
+        choose_exact(settings)
+    st.toggle(
+        "Diffusion",
+        help="Re-order the results by following chains of look-alikes through the collection.",
+        **address.bound("diffuse", address.flag("diffuse")),
+    )
+    usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
+    st.toggle(
+        "Side by side",
+        **address.bound(
+            "several", bool(beside), write=lambda on: address.change(beside=on and usual)
+        ),
+    )
+
+
+def show_search(collection: ns.Collection) -> None:
+    side, main = st.columns([1, 3.4], gap="medium")
+    with side:
+        st.button(
+            "All pictures",
+            icon=":material/arrow_back:",
+            on_click=lambda: address.change(**dict.fromkeys(question.QUERY)),
+        )
+    with main, plain_errors():
+        like, unlike = question.examples(collection), question.stored(collection, "unlike")
+        settings, box = question.settings(collection), question.box()
+        top = min(max(address.number("top", int) or TOP, 1), MOST_SHOWN)
+        beside = [] if box else [it for it in address.texts("beside") if it in ns.MEASURES]
+        with side:
+            with plain_errors():
+                show_query(collection, like, unlike)
+            with st.popover("Add an example", icon=":material/add_photo_alternate:"):
+                gallery.uploader("Upload one, or press More on any result.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            category = controls.category(collection.categories())
+            if box:
+                choose_exact(settings)
+            else:
+                choose_method(settings, top, beside)
+        diffuse = address.flag("diffuse") and not box
+        search = results.Search(tuple(like), settings, top, tuple(unlike), box, category, diffuse)
+        shown = []
+        if beside:
+            st.pills(
+                "Measures",
+                list(ns.MEASURES),
+                selection_mode="multi",
+                format_func=controls.measure_title,
+                label_visibility="collapsed",
+                **address.bound("beside", beside),
+            )
+            for measure in beside:
+                with plain_errors():
+                    row = replace(search, settings=question.settings(collection, measure))
+                    shown += results.show(collection, row, strip=True)
+        else:
+            shown = results.show(collection, search)
+            if not box:
+                method = settings.method
+                st.caption(literal(f"{method.title}: {method.summary} Lower is nearer."))
+        selecting.toolbar(collection, shown)
+
+
+if question.has_query():
+    show_search(frame.collection())
+else:
+    gallery.gallery(
+        frame.collection(),
+        "Click a picture to find others like it.",
+        question.SEARCH.hint,
+    )

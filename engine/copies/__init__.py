@@ -1,0 +1,1 @@
+"""Telling a true copy of a picture from one that only looks like it."""

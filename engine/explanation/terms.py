@@ -1,0 +1,168 @@
+"""What a pair's distance is made of: tolerance classes, flows between parts, or imbalances."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nearsight.engine.arrays import Floats, Indices, Mask
+from nearsight.engine.batch import Batch
+from nearsight.engine.kernels.points import precedes
+from nearsight.engine.tolerance.classes import VIEW_BUDGET, list_classes
+from nearsight.engine.tolerance.graph import are_near, tolerance_graph, union
+from nearsight.engine.transport.greedy import Matching
+
+
+class ToleranceClass(NamedTuple):
+    """`left` and `right` are its parts in each image. `weight` is W over the sum of all W."""
+
+    left: Indices
+    right: Indices
+    weight: float
+    ratio: float
+    contribution: float
+
+
+class Flow(NamedTuple):
+    """`amount` of part `left`'s weight is matched to part `right`, at this ground `distance`."""
+
+    left: int
+    right: int
+    amount: float
+    distance: float
+
+    @property
+    def contribution(self) -> float:
+        return self.amount * self.distance
+
+
+class Imbalances(NamedTuple):
+    """For each part of one image, how much of its `own` image and of the `other` lies around it."""
+
+    own: Floats
+    other: Floats
+    contributions: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A pair's classes by falling contribution, as a sequence and as one array for each number.
+
+    The contributions add up to the distance. `near` is paper 1's Definition 5.
+    """
+
+    weights: Floats
+    ratios: Floats
+    contributions: Floats
+    near: bool
+    _members: Indices
+    _spans: Indices
+    _vertices: tuple[Indices, Indices]
+
+    @property
+    def shared(self) -> Mask:
+        """Which classes have parts of both images."""
+        return self.ratios > 0
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, index: int) -> ToleranceClass:
+        members = self._members[slice(*self._spans[index])]
+        left, right = (np.flatnonzero(np.isin(side, members)) for side in self._vertices)
+        numbers = self.weights[index], self.ratios[index], self.contributions[index]
+        return ToleranceClass(left, right, *map(float, numbers))
+
+    def __iter__(self) -> Iterator[ToleranceClass]:
+        return map(self.__getitem__, range(len(self)))
+
+    def _sums(self, values: Floats) -> tuple[Floats, Floats]:
+        """For each part of each image, the sum of `values` over the classes that it is in."""
+        stored = np.argsort(self._spans[:, 0])
+        sizes = np.diff(self._spans[stored]).ravel()
+        sums = np.bincount(self._members, np.repeat(values[stored], sizes)).astype(np.float64)
+        return sums[self._vertices[0]], sums[self._vertices[1]]
+
+    @property
+    def memberships(self) -> tuple[Floats, Floats]:
+        """The number of classes that each part of each image is in."""
+        return self._sums(np.ones(len(self)))
+
+    def costs(self, areas: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        """What each part adds to the distance, if a class's members share its cost by area."""
+        by_vertex = np.bincount(np.concatenate(self._vertices), np.concatenate(areas))
+        stored = np.argsort(self._spans[:, 0])
+        totals = np.empty(len(self))
+        totals[stored] = np.add.reduceat(by_vertex[self._members], self._spans[stored, 0])
+        left, right = self._sums(self.contributions / np.where(totals > 0, totals, 1))
+        return left * areas[0], right * areas[1]
+
+
+def pair_classes(left: Batch, right: Batch) -> Classes | None:
+    """The classes of two single signatures, if their measure is made of classes."""
+    class_terms, epsilon = left.settings.method.class_terms, left.settings.epsilon or 0.0
+    if class_terms is None:
+        return None
+    z = union(left[0], right[0])
+    graph = tolerance_graph(z.rows, epsilon)
+    members, ends = list_classes(graph, np.ones(len(graph), np.int64), VIEW_BUDGET)
+    terms = np.empty((len(ends), 3))
+    class_terms(z, members, ends, epsilon, terms)
+    weights = terms[:, 0] / terms[:, 0].sum()
+    contributions = weights * terms[:, 2]
+    order = np.lexsort((-weights, -contributions))
+    return Classes(
+        weights[order],
+        terms[order, 1],
+        contributions[order],
+        are_near(z, graph),
+        members,
+        np.column_stack([np.r_[0, ends[:-1]], ends])[order],
+        (np.flatnonzero(z.in_x)[left.places], np.flatnonzero(z.in_y)[right.places]),
+    )
+
+
+def pair_flows(left: Batch, right: Batch, weights: tuple[Floats, Floats]) -> list[Flow] | None:
+    """The flows between two single signatures, if their measure is a matching."""
+    matching, x, y = left.settings.method.matching, left[0], right[0]
+    if matching is None:
+        return None
+    if left.settings.method.symmetric and not precedes(x, y):
+        sinks, sources, amounts = matching(y, x)
+        return flows_of(Matching(sources, sinks, amounts), left, right, weights)
+    return flows_of(matching(x, y), left, right, weights)
+
+
+def flows_of(
+    plan: Matching, left: Batch, right: Batch, weights: tuple[Floats, Floats]
+) -> list[Flow]:
+    """Heaviest first. Parts with equal features were matched as one, and share by `weights`."""
+    x, y, flows = left[0], right[0], []
+    for source, sink, amount in zip(*plan, strict=True):
+        if amount > 0 and x.mass[source] and y.mass[sink]:
+            distance = float(np.linalg.norm(x.rows[source] - y.rows[sink]))
+            share = amount / x.mass[source] / y.mass[sink]
+            flows += [
+                Flow(int(i), int(j), float(share * weights[0][i] * weights[1][j]), distance)
+                for i in np.flatnonzero(left.places == source)
+                for j in np.flatnonzero(right.places == sink)
+            ]
+    return sorted(flows, key=lambda flow: -flow.amount)
+
+
+def pair_imbalances(
+    left: Batch, right: Batch, weights: tuple[Floats, Floats]
+) -> tuple[Imbalances, Imbalances] | None:
+    """Each side's terms of the distance, if the measure is a sum over points."""
+    point_terms = left.settings.method.point_terms
+    if point_terms is None:
+        return None
+
+    def of(side: Batch, facing: Batch, areas: Floats) -> Imbalances:
+        x, places = side[0], side.places
+        own, other, terms = point_terms(x, facing[0], side.settings.epsilon or 0.0)
+        shares = areas / np.where(x.mass > 0, x.mass, 1)[places]  # Among parts that were merged.
+        return Imbalances(own[places], other[places], terms[places] * shares)
+
+    return of(left, right, weights[0]), of(right, left, weights[1])

@@ -1,1 +1,0 @@
-"""Finding the nearest of many signatures: sketches, FAISS, bounds, diffusion and feedback."""

@@ -1,0 +1,1 @@
+"""Fixed-length keys for signatures, and the FAISS index that finds near ones."""

@@ -1,0 +1,60 @@
+"""`nearsight index`."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import nearsight as ns
+from nearsight.cli.app import Json, Name, Scheduler, app
+from nearsight.cli.output import note, print_json, progress_bar, say
+from nearsight.cli.stopping import stoppable
+
+
+@app.command()
+@stoppable
+def index(
+    collection: Name,
+    sources: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="SOURCE",
+            help="Folders, pictures or ZIP archives. With none, rescan the collection.",
+        ),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A CSV or Excel file with columns path and category."),
+    ] = None,
+    probes: Annotated[
+        str | None, Option(metavar="SET", help="Also compute this probe set, such as semantic.")
+    ] = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Add pictures to a collection. Only new and changed files are computed."""
+    known = {summary.name for summary in ns.list_collections()}
+    photos = ns.Collection.open(collection, create=bool(sources))
+    try:
+        with progress_bar() as progress:
+            report = photos.index(
+                *sources or [], labels=labels, probes=probes, scheduler=scheduler, progress=progress
+            )
+    except ns.NearsightError:
+        with suppress(ns.NearsightError):
+            if photos.name not in known:
+                photos.delete(if_empty=True)  # A mistyped path leaves nothing behind.
+        raise
+    if as_json:
+        print_json(asdict(report))
+        return
+    for heading, problems in (("Skipped", report.skipped), ("Labels", report.label_problems)):
+        for problem in problems:
+            note(f"{heading}: {problem.path}: {problem.reason}")
+    if not (report.added or report.unchanged or report.moved or report.skipped):
+        note("No pictures were found.")
+    counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0}
+    always = ["added", "labelled"] if labels else ["added"]
+    say(", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in always))

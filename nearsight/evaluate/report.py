@@ -1,0 +1,208 @@
+"""An evaluation's results: which setting wins, and by how much."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nearsight.engine.evaluation import metrics
+from nearsight.engine.evaluation.statistics import interval, leader_p_values, split_in_half
+from nearsight.engine.settings import Settings
+from nearsight.evaluate.plan import Plan
+from nearsight.evaluate.scores import QueryScore, Scores
+from nearsight.files.csv_cells import to_csv
+from nearsight.index_store.runs import RankingRow
+
+NEAREST_KEPT = 20
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stored evaluation. `started` is in seconds since 1970, and `done` counts rankings."""
+
+    id: str
+    started: float
+    plan: Plan
+    done: int
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.plan.queries * len(self.plan.settings)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`better`'s mAP less `other`'s, on the same queries, with a paired permutation test."""
+
+    better: Settings
+    other: Settings
+    gain: float
+    interval: tuple[float, float]
+    p_value: float
+
+    @classmethod
+    def among(cls, ranked: Sequence[Scores]) -> list["Difference"]:
+        """The first against each of the rest."""
+        leader, *others = ranked
+        p_values = leader_p_values(np.stack([it.average_precisions for it in ranked])).tolist()
+        gains = (np.sort(leader.average_precisions - it.average_precisions) for it in others)
+        return [
+            cls(leader.settings, other.settings, float(gain.mean()), interval(gain), p_value)
+            for other, gain, p_value in zip(others, gains, p_values, strict=True)
+        ]
+
+    @property
+    def real(self) -> bool:
+        return self.p_value < SIGNIFICANCE
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Settings that differ in ε alone. Half the queries chose one; the rest are `held_out`."""
+
+    results: list[Scores]
+    chosen: Settings
+    held_out: Scores
+
+
+def _family(settings: Settings) -> Settings:
+    """What the settings of one sweep have in common."""
+    return replace(settings, epsilon=None, rounding=None)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`results` has the scores of each of the plan's settings for which every query is done."""
+
+    run: Run
+    results: list[Scores]
+
+    @classmethod
+    def of(cls, run: Run, rows: Sequence[RankingRow]) -> "Evaluation":
+        groups = defaultdict(list)
+        for row in rows:
+            groups[row.setting].append(QueryScore.of(row, run.plan.images - 1))
+        complete = [place for place in sorted(groups) if len(groups[place]) == run.plan.queries]
+        return cls(run, [Scores(run.plan.settings[place], groups[place]) for place in complete])
+
+    @property
+    def leaderboard(self) -> list[Scores]:
+        return sorted(self.results, key=lambda scores: -scores.map)
+
+    @staticmethod
+    def difference(a: Scores, b: Scores) -> Difference:
+        """For two settings that were picked before their scores were known."""
+        return Difference.among([a, b] if a.map >= b.map else [b, a])[0]
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """The leader against each of the others, allowing for how many there are."""
+        return Difference.among(self.leaderboard) if self.results[1:] else []
+
+    @property
+    def verdict(self) -> str:
+        """A sentence on who wins, and whether the lead over the best rival is real.
+
+        The winner at another ε is a rival only if there is no other.
+        """
+        if len(self.results) < 2:
+            return " ".join(
+                f"{it.settings.label} has a mAP of {it.map:.3f}." for it in self.results
+            )
+        own = _family(self.leaderboard[0].settings)
+        rivals = (it for it in self.differences if _family(it.other) != own)
+        lead = next(rivals, self.differences[0])
+        if round(lead.gain, 3) == 0:
+            return f"{lead.better.label} and {lead.other.label} are level."
+        judgement = "which is more than chance" if lead.real else "which could be chance"
+        return (
+            f"{lead.better.label} leads {lead.other.label} by {lead.gain:.3f} mAP, "
+            f"{judgement} (p = {lead.p_value:.2g})."
+        )
+
+    @cached_property
+    def sweeps(self) -> list[Sweep]:
+        families = defaultdict(list)
+        for scores in sorted(self.results, key=lambda scores: scores.settings.epsilon or 0):
+            families[_family(scores.settings)].append(scores)
+        sweeps = []
+        for family in families.values():
+            if len({it.settings.epsilon for it in family}) > 1 and self.run.plan.queries > 1:
+                choosing = split_in_half([query.category for query in family[0].queries])
+                best = max(family, key=lambda scores: scores.average_precisions[choosing].mean())
+                rest = [best.queries[place] for place in np.flatnonzero(~choosing).tolist()]
+                sweeps.append(Sweep(family, best.settings, Scores(best.settings, rest)))
+        return sweeps
+
+    @property
+    def contenders(self) -> list[Scores]:
+        """The leaderboard, with each sweep's chosen ε in place of the whole sweep."""
+        beaten = [
+            it for sweep in self.sweeps for it in sweep.results if it.settings != sweep.chosen
+        ]
+        return [it for it in self.leaderboard if it not in beaten]
+
+    @cached_property
+    def table(self) -> list[dict[str, Any]]:
+        """The leaderboard as rows. `held_out_map` is for the ε that a sweep chose."""
+        held_out = {sweep.chosen: sweep.held_out.map for sweep in self.sweeps}
+        p_values = {it.other: it.p_value for it in self.differences}
+        return [
+            {
+                "setting": it.settings.label,
+                **it.numbers(),
+                "map_low": it.interval[0],
+                "map_high": it.interval[1],
+                "held_out_map": held_out.get(it.settings),
+                "p_against_leader": p_values.get(it.settings),
+                "exact": it.exact,
+            }
+            for it in self.leaderboard
+        ]
+
+    def to_dict(self, curves: bool = False) -> dict[str, Any]:
+        """Plain data. With `curves`, each category's mean and best curve and each query's ranks."""
+        sweeps = [
+            {
+                "chosen": asdict(it.chosen),
+                "held_out_map": it.held_out.map,
+                "interval": it.held_out.interval,
+            }
+            for it in self.sweeps
+        ]
+        return {
+            "results": [scores.to_dict(curves) for scores in self.results],
+            "run": self.run.id,
+            "queries": self.run.plan.queries,
+            "images": self.run.plan.images,
+            "diffuse": self.run.plan.diffuse,
+            "differences": list(map(asdict, self.differences)),
+            "sweeps": sweeps,
+            **({"recall": metrics.RECALL_LEVELS.tolist()} if curves else {}),
+        }
+
+    def to_json(self) -> bytes:
+        return json.dumps(self.to_dict(curves=True)).encode()
+
+    def to_csv(self) -> bytes:
+        """One row for each of the settings, with no category, then one for each category."""
+        rows = [
+            {
+                **asdict(scores.settings),
+                "exact": part.exact,
+                "diffuse": self.run.plan.diffuse,
+                "category": name,
+                "queries": len(part.queries),
+                **part.numbers(),
+                **dict(zip(("map_low", "map_high"), () if name else part.interval, strict=False)),
+            }
+            for scores in self.results
+            for name, part in {"": scores, **scores.categories}.items()
+        ]
+        columns = list(rows[0]) if rows else []
+        return to_csv(columns, ([row.get(column) for column in columns] for row in rows))

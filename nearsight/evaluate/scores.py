@@ -1,0 +1,131 @@
+"""The scores of one setting: by query, by category and overall."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.evaluation import metrics
+from nearsight.engine.evaluation.statistics import interval
+from nearsight.engine.settings import Settings
+from nearsight.errors import NearsightError
+from nearsight.index_store.runs import RankingRow
+
+_NUMBERS = ("map", "p_at_10", "p_at_20", "hits_before_miss", "seconds_per_query")
+
+
+@dataclass(frozen=True, eq=False)
+class QueryScore:
+    """`ranks` are the places of the query's own category; `nearest`, the first hits' categories."""
+
+    path: str
+    category: str
+    average_precision: float
+    p_at_10: float
+    p_at_20: float
+    hits_before_miss: int
+    seconds: float
+    exact: bool
+    ranks: Indices = field(repr=False)
+    nearest: list[str] = field(repr=False)
+
+    @classmethod
+    def of(cls, row: RankingRow, ranked: int) -> "QueryScore":
+        ranks = np.array(row.ranks)
+        return cls(
+            row.query,
+            row.category,
+            metrics.average_precision(ranks),
+            metrics.precision_at(ranks, 10, ranked),
+            metrics.precision_at(ranks, 20, ranked),
+            metrics.hits_before_miss(ranks),
+            row.seconds,
+            row.exact,
+            ranks,
+            row.nearest,
+        )
+
+    @property
+    def curve(self) -> Floats:
+        """Precision at each of `RECALL_LEVELS`."""
+        return metrics.precision_curve(self.ranks)
+
+
+class Scores:
+    """Means over some queries under one of the settings."""
+
+    def __init__(self, settings: Settings, queries: Sequence[QueryScore]) -> None:
+        self.settings, self.queries = settings, queries
+        self.average_precisions = np.array([query.average_precision for query in queries])
+        self.map = float(self.average_precisions.mean())
+        self.p_at_10 = float(np.mean([query.p_at_10 for query in queries]))
+        self.p_at_20 = float(np.mean([query.p_at_20 for query in queries]))
+        self.hits_before_miss = float(np.mean([query.hits_before_miss for query in queries]))
+        self.seconds_per_query = float(np.mean([query.seconds for query in queries]))
+        self.exact = all(query.exact for query in queries)
+
+    def __repr__(self) -> str:
+        return f"<{self.settings.label}: mAP {self.map:.3f} over {len(self.queries)} queries>"
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """A 95% bootstrap interval for `map`."""
+        return interval(np.sort(self.average_precisions))
+
+    @cached_property
+    def curve(self) -> Floats:
+        """Mean precision at each of `RECALL_LEVELS` (paper 1, Fig. 8)."""
+        return np.asarray(np.mean([query.curve for query in self.queries], axis=0))
+
+    @property
+    def best(self) -> QueryScore:
+        """The query with the most area under its curve (paper 1, Fig. 7)."""
+        return self.queries[int(self.average_precisions.argmax())]
+
+    @cached_property
+    def categories(self) -> dict[str, "Scores"]:
+        groups = defaultdict(list)
+        for query in self.queries:
+            groups[query.category].append(query)
+        return {name: Scores(self.settings, groups[name]) for name in sorted(groups)}
+
+    @property
+    def confusion(self) -> dict[str, dict[str, float]]:
+        """For each category, the share of its queries' first 20 hits in each category."""
+        table = {}
+        for name, scores in self.categories.items():
+            counts = Counter(hit for query in scores.queries for hit in query.nearest)
+            table[name] = {hit: counts[hit] / counts.total() for hit in sorted(counts)}
+        return table
+
+    def query(self, path: str) -> QueryScore:
+        for query in self.queries:
+            if query.path == path:
+                return query
+        raise NearsightError(f'"{path}" was not a query in this evaluation.')
+
+    def numbers(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in _NUMBERS}
+
+    def to_dict(self, curves: bool = False) -> dict[str, Any]:
+        categories: dict[str, dict[str, Any]] = {}
+        for name, part in self.categories.items():
+            categories[name] = {**part.numbers(), "best_query": part.best.path}
+            if curves:
+                categories[name] |= {
+                    "curve": part.curve.tolist(),
+                    "best_curve": part.best.curve.tolist(),
+                    "ranks": {query.path: query.ranks.tolist() for query in part.queries},
+                }
+        return {
+            **asdict(self.settings),
+            "exact": self.exact,
+            **self.numbers(),
+            "interval": self.interval,
+            "categories": categories,
+            "confusion": self.confusion,
+        }

@@ -1,1 +1,0 @@
-"""Views of a whole collection: its duplicates and its map."""

@@ -1,0 +1,1 @@
+"""Taking pictures and tables out of a collection."""

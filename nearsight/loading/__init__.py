@@ -1,0 +1,1 @@
+"""A collection's images and signatures at one revision, and their caches."""

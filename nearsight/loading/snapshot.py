@@ -1,0 +1,181 @@
+"""A collection's images as they stood at one revision. It is shared, and never changes."""
+
+import threading
+import unicodedata
+import zlib
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from cachetools import LRUCache
+
+from nearsight.engine.arrays import Array, Indices
+from nearsight.engine.pipeline import PIPELINE
+from nearsight.errors import NearsightError
+from nearsight.files.content import digest_of, read_file
+from nearsight.files.pictures import encode_jpeg, read_picture
+from nearsight.index_store import derived, images, records
+from nearsight.index_store.collections import CollectionStore, Header, Session
+from nearsight.loading.kinds import THUMBNAIL_SIDE, THUMBNAILS
+
+_latest: LRUCache[CollectionStore, "Snapshot"] = LRUCache(4)
+_latest_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Image:
+    """An image in a collection. It can be a query. Its size is the upright original's."""
+
+    path: str
+    category: str | None
+    width: int
+    height: int
+    digest: str = field(repr=False)
+    file: Path = field(repr=False)
+
+    @property
+    def file_size(self) -> int:
+        """In bytes, or 0 if the file is out of reach."""
+        with suppress(OSError):
+            return self.file.stat().st_size
+        return 0
+
+    def content(self) -> bytes:
+        """The original file's bytes, which must be those that were indexed."""
+        try:
+            content = read_file(self.file)
+        except NearsightError as error:
+            reason = f"{self.file}: {error} Reconnect its folder, or index the collection again."
+            raise NearsightError(reason) from error
+        if digest_of(content) != self.digest:
+            raise NearsightError(f"{self.file} has changed; index the collection again.")
+        return content
+
+    def thumbnail(self, store: CollectionStore) -> bytes:
+        if (saved := derived.load(store, THUMBNAILS, self.digest)) is not None:
+            return bytes(saved)
+        thumbnail = encode_jpeg(read_picture(self.content()).rgb, THUMBNAIL_SIDE)
+        derived.save(store, THUMBNAILS, self.digest, thumbnail)
+        return thumbnail
+
+
+class Snapshot:
+    """Images are known by their position in order of path."""
+
+    def __init__(self, store: CollectionStore, session: Session) -> None:
+        self.store, self.revision = store, session.header.revision
+        self._table = images.table(session).combine_chunks()
+        sources = [images.uploads(store), *images.sources(session)]
+        self._roots = {source.source: source.root for source in sources}
+        self.memo: LRUCache[object, Any] = LRUCache(12)  # What searches have worked out from it.
+        self.making: dict[object, threading.Lock] = defaultdict(threading.Lock)
+        self.lock = threading.Lock()
+
+    @classmethod
+    def of(cls, store: CollectionStore, session: Session | None = None) -> "Snapshot":
+        if session is None:
+            revision = store.header().revision
+            with _latest_lock:
+                if store in _latest and _latest[store].revision == revision:
+                    return _latest[store]
+            with store.session() as opened:
+                return cls.of(store, opened)
+        with _latest_lock:
+            if store not in _latest or _latest[store].revision != session.header.revision:
+                _latest[store] = cls(store, session)
+            return _latest[store]
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def column(self, name: str, positions: Indices | None = None) -> list[str]:
+        """Paths, categories or digests. No category is the empty one."""
+        values = self._table[name]
+        chosen: list[str] = (
+            values if positions is None else values.take(_arrow(positions))
+        ).to_pylist()
+        return chosen
+
+    def _rows(self, positions: Iterable[int]) -> Any:
+        return self._table.take(_arrow(np.fromiter(positions, np.int64))).to_pylist()
+
+    def images(self, positions: Iterable[int]) -> list[Image]:
+        return [
+            Image(
+                row["path"],
+                row["category"] or None,
+                row["width"],
+                row["height"],
+                row["digest"],
+                self._roots[row["source"]] / row["file"],
+            )
+            for row in self._rows(positions)
+        ]
+
+    def find(self, path: str) -> int | None:
+        paths = self._table["path"]
+        position = bisect_left(paths, path, key=lambda value: value.as_py())
+        return position if position < len(self) and paths[position].as_py() == path else None
+
+    def position(self, path: str) -> int:
+        if (position := self.find(path)) is None:
+            raise NearsightError(f'The collection has no image "{path}".')
+        return position
+
+    def with_digest(self, digest: str) -> Indices:
+        return _positions(pc.starts_with(self._table["digest"], digest))
+
+    @cached_property
+    def categories(self) -> tuple[list[str], Indices]:
+        """The distinct categories, the empty one too, and each image's place among them."""
+        encoded = self._table["category"].combine_chunks().dictionary_encode()
+        return encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices).astype(np.int64)
+
+    def in_category(self, category: str | None) -> Indices:
+        """All positions, or those of one category. Letter case counts only where it must."""
+        if category is None:
+            return np.arange(len(self))
+        (names, codes), category = self.categories, unicodedata.normalize("NFC", category)
+        alike = [name for name in names if name.casefold() == category.casefold()]
+        if category not in alike and len(alike) != 1:
+            raise NearsightError(f'The collection has no category "{category}".')
+        return np.flatnonzero(codes == names.index(category if category in alike else alike[0]))
+
+    def contents(self, positions: Indices) -> Array:
+        """Keys that order images by their content. Identical files go by a hash of their path."""
+        pairs = zip(self.column("digest", positions), self.column("path", positions), strict=True)
+        return np.array([f"{digest}{zlib.crc32(path.encode()):08x}" for digest, path in pairs], "S")
+
+    def stored(self, image: Image, recipe: str) -> Array | None:
+        """What is stored for one image under a recipe's key."""
+        with self.store.session() as session:
+            check_pipeline(session.header)
+            found = records.stored(session, recipe, [image.digest]).values()
+        return next(iter(records.read(self.store.folder, found)), None)
+
+
+def check_pipeline(header: Header) -> None:
+    if header.pipeline != PIPELINE:
+        name = header.name
+        raise NearsightError(
+            f'"{name}" was indexed by another version of Nearsight; index it again to search it. '
+            "Its categories and evaluations are kept."
+        )
+
+
+# `pa.array` and `to_numpy` import pandas, which takes longer than a search.
+def _arrow(positions: Indices) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
+    return pa.Array.from_buffers(pa.int64(), len(positions), [None, buffer])
+
+
+def _positions(mask: pa.ChunkedArray) -> Indices:
+    return np.array(pc.indices_nonzero(mask.combine_chunks()).to_pylist(), np.int64)

@@ -1,0 +1,139 @@
+"""A collection's FAISS indexes: of spectra for measures with an ε, otherwise of sketches."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nearsight.engine import boxes
+from nearsight.engine.arrays import Array, Indices
+from nearsight.engine.batch import Batch
+from nearsight.engine.settings import Settings
+from nearsight.engine.shortlist.faiss_index import SketchIndex, training_size
+from nearsight.engine.shortlist.moments import covariance_roots
+from nearsight.engine.shortlist.spectra import spectra_of
+from nearsight.index_store import derived
+from nearsight.loading.view import EXACT_UP_TO, View
+from nearsight.progress import Progress
+
+SHORTLIST = 600
+_FOR_TOLERANCE, _FOR_PARTS = 2, 8  # tNM is harder to predict than EMD, and a box harder still.
+_FOR_EACH_HIT = 5
+_OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
+_INDEXES = "indexes"
+_AT_A_TIME = 4000
+_UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
+
+
+class _Opened(NamedTuple):
+    held: SketchIndex
+    positions: Indices  # In order of id.
+    ids: Indices
+
+
+def caveat(shortlist: Indices) -> str:
+    return f"Only a shortlist of {len(shortlist):,} images was measured."
+
+
+def _indexed_as(settings: Settings) -> Settings:
+    """Settings that differ only a little share one index."""
+    usual = Settings(settings.measure, settings.probes, tile=settings.tile).resolved()
+    if not settings.epsilon or not usual.epsilon:
+        return replace(settings, epsilon=None, size_weight=None, rounding=None)
+    octave = min(max(round(math.log2(settings.epsilon / usual.epsilon)), -_OCTAVES), _OCTAVES)
+    epsilon = usual.epsilon * 2.0**octave
+    return replace(settings, epsilon=epsilon, size_weight=0, rounding=None).resolved()
+
+
+@dataclass(frozen=True)
+class Shortlister:
+    """It goes by spectra if the view's settings have an ε."""
+
+    view: View
+    times_usual: int  # The length of its shortlists.
+
+    @classmethod
+    def of(cls, view: View) -> "Shortlister":
+        settings = _indexed_as(view.settings)
+        return cls(replace(view, settings=settings), _FOR_TOLERANCE if settings.epsilon else 1)
+
+    @classmethod
+    def of_parts(cls, view: View) -> "Shortlister":
+        settings = replace(view.settings, epsilon=boxes.SHORTLIST_EPSILON)
+        return cls(replace(view, settings=settings), _FOR_PARTS)
+
+    def length(self, candidates: int, top: int = 1) -> int | None:
+        """How many of so many candidates are measured, or `None` if no shortlist is used."""
+        settings = self.view.settings
+        if settings.shortlist:
+            return max(settings.shortlist, top)
+        length = max(SHORTLIST * self.times_usual, _FOR_EACH_HIT * top)
+        return None if settings.exact or candidates <= max(EXACT_UP_TO, length) else length
+
+    def shortlist(
+        self, queries: Batch, allowed: Indices, top: int = 1, own: Sequence[int] = ()
+    ) -> Indices | None:
+        """The `allowed` images to measure, likeliest first, or `None` if all of them are.
+
+        It has the queries' `own` places, if those are allowed.
+        """
+        if (length := self.length(len(allowed), top)) is None:
+            return None
+        places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
+        lists = self.nearest(queries, np.arange(len(queries)), length, allowed)
+        found = np.concatenate([allowed[places][allowed[places] == own], *lists])
+        firsts: Indices = found[np.sort(np.unique(found, return_index=True)[1])]
+        return firsts
+
+    def _keys(self, batch: Batch, chosen: Indices) -> Array:
+        if epsilon := self.view.settings.epsilon:
+            return spectra_of(batch.stack, chosen, batch.probe_count, epsilon)
+        roots = covariance_roots(batch.stack, chosen, batch.centroids)
+        return np.hstack([batch.sketches(chosen), roots])
+
+    def _stored_keys(self, positions: Indices) -> Array:
+        return np.concatenate(list(self.view.each(positions, self._keys)))
+
+    def nearest(self, queries: Batch, chosen: Indices, k: int, allowed: Indices) -> list[Indices]:
+        """For each chosen query, about the `k` nearest of the `allowed` images, nearest first."""
+        view, keys = self.view, self._keys(queries, chosen)
+        index, order, ids = self.open()
+        everything, found = len(allowed) == len(view.snapshot), []
+        among = None if everything else np.unique(view.records.ids[allowed])
+        for row in index.search(keys, k, among):
+            starts, stops = np.searchsorted(ids, row), np.searchsorted(ids, row, "right")
+            copies = stops - starts
+            places = np.repeat(stops - np.cumsum(copies), copies) + np.arange(copies.sum())
+            positions = order[places]
+            found.append(positions if everything else positions[np.isin(positions, allowed)])
+        return found
+
+    def open(self) -> _Opened:
+        return self.view.remember((_INDEXES, self.view.settings.epsilon), self._update)
+
+    def _update(self) -> _Opened:
+        """Load the saved index and bring it up to date."""
+        view, store = self.view, self.view.snapshot.store
+        order = np.argsort(view.records.ids, kind="stable")
+        ordered = view.records.ids[order]
+        distinct = order[np.diff(ordered, prepend=-1) > 0]
+        ids, key = view.records.ids[distinct], view.file_key((_INDEXES, view.settings.epsilon))
+        saved = derived.load(store, _INDEXES, key)
+        index = SketchIndex.from_bytes(saved) if saved else None
+        if index is None or not index.suits(len(ids)):
+            sample = np.random.RandomState(0).choice(distinct, training_size(len(ids)), False)
+            keys = self._stored_keys(np.sort(sample))
+            index = SketchIndex.trained(keys, len(ids), by_angle=bool(view.settings.epsilon))
+        held = index.ids()
+        stale, new = held[~np.isin(held, ids)], distinct[~np.isin(ids, held)]
+        if len(stale):
+            index.remove(stale)
+        for start in range(0, len(new), _AT_A_TIME):
+            some = new[start : start + _AT_A_TIME]
+            index.add(view.records.ids[some], self._stored_keys(some))
+            view.progress(Progress("Sketching", start + len(some), len(new)))
+        if len(stale) + len(new) > _UNSAVED_SHARE * len(ids):
+            derived.save(store, _INDEXES, key, index.to_bytes())
+        return _Opened(index, order, ordered)

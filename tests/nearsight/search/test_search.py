@@ -1,0 +1,200 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+import nearsight as ns
+from nearsight.loading import view
+from nearsight.search import candidates
+from photos import photo, png, write_photos
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_photos(tmp_path, {"a": 6, "b": 6, "c": 6})
+    return tmp_path
+
+
+def paths(result):
+    return [hit.path for hit in result.hits]
+
+
+@pytest.mark.parametrize("measure", ns.MEASURES)
+def test_hits_are_the_nearest_by_the_distance_of_each_pair(photos, folder, measure):
+    query = photo(99, kind=1)
+    right = {it.path: ns.distance(query, it.file, measure) for it in photos.images()}
+    result = photos.search(query, measure=measure, top=5)
+    assert result.exact
+    assert [hit.distance for hit in result.hits] == sorted(right.values())[:5]
+    assert all(hit.distance == right[hit.path] for hit in result.hits)
+
+
+def test_every_form_of_a_query_gives_one_result(photos, folder):
+    file = folder / "b" / "2.png"
+    forms = [str(file), file.read_bytes(), Image.open(file), photo(2, 1), "b/2.png"]
+    right = photos.search(file)
+    assert (right.hits[0].path, right.hits[0].category, right.hits[0].distance) == (
+        "b/2.png",
+        "b",
+        0,
+    )
+    for form in [*forms, photos.image("b/2.png"), ns.signature(file)]:
+        assert photos.search(form) == right
+
+
+def test_a_signature_brings_its_own_probes_and_is_refused_under_others(photos):
+    signature = ns.signature(photo(0), "paper")
+    assert photos.search(signature).settings.probes == "paper"
+    with pytest.raises(ns.NearsightError, match="was made for"):
+        photos.search(signature, probes="a,b,l,grey")
+    with pytest.raises(ns.NearsightError, match="features"):
+        photos.search(ns.Signature([[1, 2]], [1]))
+
+
+def test_a_query_comes_before_its_identical_copies(photos, folder):
+    for name in "0", "z":
+        (folder / f"{name}.png").write_bytes(png(0))
+    photos.index()
+    for path in "0.png", "a/0.png", "z.png":
+        assert paths(photos.search(folder / path, diffuse=True))[0] == path
+        assert paths(photos.search(folder / path))[0] == path
+
+
+def test_ties_do_not_follow_names(photos, folder, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("renamed")
+    for number, image in enumerate(reversed(photos.images())):
+        (elsewhere / f"{number:02}.png").write_bytes(image.file.read_bytes())
+    renamed = ns.Collection.create("renamed")
+    renamed.index(elsewhere)
+    first, second = (it.search(photo(99), epsilon=0).hits for it in (photos, renamed))
+    assert {hit.distance for hit in first} == {1}
+    assert [hit.image.digest for hit in first] == [hit.image.digest for hit in second]
+
+
+def test_a_category_limits_the_hits_with_and_without_a_shortlist(photos):
+    for options in {}, {"shortlist": 4, "top": 4}:
+        hits = photos.search("a/0.png", category="C", **options).hits
+        assert {hit.category for hit in hits} == {"c"}
+        assert len(hits) == options.get("top", 6)
+
+
+def test_a_large_collection_uses_a_shortlist_unless_asked_to_be_exact(photos, monkeypatch):
+    right = photos.search("a/0.png", measure="emd", top=3)
+    monkeypatch.setattr(view, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(candidates, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(candidates, "SHORTLIST", 16)
+    monkeypatch.setattr(view, "_PIECE_ROWS", 50)
+    quick = photos.search("a/0.png", measure="emd", top=3)
+    assert (quick.exact, quick.hits) == (False, right.hits)
+    assert "shortlist of 16" in quick.caveats[0]
+    exact = photos.search("a/0.png", measure="emd", top=3, exact=True)
+    assert (exact.exact, exact.hits) == (True, right.hits)
+
+
+def test_recall_is_the_share_of_the_exact_top_that_a_shortlist_finds(photos):
+    shares = []
+    for image in photos.images():
+        quick, exact = (
+            paths(photos.search(image, top=4, **it))[1:] for it in ({"shortlist": 4}, {})
+        )
+        shares.append(len({*quick} & {*exact}) / 3)
+    assert photos.shortlist_recall(top=3, shortlist=4) == pytest.approx(np.mean(shares))
+    assert np.mean(shares) < 1
+
+
+def test_the_saved_shortlist_index_follows_the_collection(photos, folder, home):
+    assert paths(photos.search(photo(1), shortlist=3, top=1)) == ["a/1.png"]
+    (folder / "a" / "1.png").unlink()
+    (folder / "new.png").write_bytes(png(50, 7))
+    photos.index()
+    [saved] = home.glob("collections/*/derived/indexes/*/*")
+    assert "a/1.png" not in paths(photos.search(photo(1), shortlist=18))
+    assert paths(photos.search(photo(50, 7), shortlist=1, top=1)) == ["new.png"]
+    saved.write_bytes(saved.read_bytes()[:100])
+    photos.set_category(["new.png"], "d")
+    assert len(photos.search(photo(1), shortlist=18).hits) == 18
+
+
+def test_several_examples_find_each_ones_neighbours(photos):
+    hits = photos.search(["a/0.png", "c/0.png"], measure="emd", probes="l,a,b", top=10).hits
+    assert {hit.path for hit in hits[:2]} == {"a/0.png", "c/0.png"}
+    assert {hit.category for hit in hits} == {"a", "c"}
+
+
+def test_an_unwanted_example_sends_its_kind_to_the_back(photos):
+    options = {"measure": "emd", "probes": "l,a,b"}
+    second = photos.search("a/0.png", **options).hits[6]
+    hits = photos.search("a/0.png", unlike=second.image, **options).hits
+    assert second.path not in [hit.path for hit in hits]
+    assert {hit.category for hit in hits[-5:]} == {second.category}
+
+
+def test_unwanted_examples_take_no_places_in_a_shortlist(photos):
+    near = paths(photos.search("a/0.png", top=4))[1:]
+    assert len(photos.search("a/0.png", unlike=near, shortlist=5, top=5).hits) == 5
+
+
+def test_searches_that_start_together_build_one_index(photos):
+    stages = []
+    with ThreadPoolExecutor(4) as pool:
+        search = partial(photos.search, shortlist=5, progress=lambda it: stages.append(it.stage))
+        assert len({*map(str, map(paths, pool.map(search, ["a/0.png"] * 4)))}) == 1
+    assert stages == ["Sketching"]
+
+
+def test_diffusion_keeps_distances_and_says_that_it_is_not_exact(photos):
+    plain, diffused = (photos.search(photo(3), diffuse=it) for it in (False, True))
+    assert not diffused.exact
+    assert paths(diffused)[0] == "a/3.png"
+    assert {*diffused.hits} == {*plain.hits}
+
+
+def test_a_box_finds_the_image_that_contains_it_and_shows_where(photos, folder):
+    scene = data.coffee().copy()
+    scene[40:240, 320:570] = data.astronaut()[20:220, 100:350]
+    for name, picture in {"scene": scene, "coffee": data.coffee(), "cat": data.chelsea()}.items():
+        Image.fromarray(picture).save(folder / f"{name}.png")
+    photos.index()
+    box = (100, 20, 250, 200)
+    hits = photos.search(data.astronaut(), box=box, top=3).hits
+    assert hits[0].path == "scene.png"
+    assert hits == photos.search(data.astronaut(), box=box, top=99).hits[:3]
+    quick = photos.search(data.astronaut(), box=box, top=1, shortlist=3)
+    assert (quick.exact, quick.hits) == (False, hits[:1])
+    why = photos.explain(data.astronaut(), "scene.png", box=box)
+    assert sum(flow.contribution for flow in why.flows) == pytest.approx(hits[0].distance)
+    x, y = why.right.centres.T
+    assert sum(it.amount for it in why.flows if x[it.right] > 320 and y[it.right] < 240) > 0.7
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *[{"top": 0}, {"top": 10**9}, {"category": "d"}, {"box": (500, 0, 9, 9)}],
+        *[
+            {"box": (0, 0, 0, 9)},
+            {"box": (0, 0, np.nan, 9)},
+            {"box": (0, 0, 9, 9), "diffuse": True},
+        ],
+    ],
+)
+def test_a_bad_search_is_refused(photos, bad):
+    with pytest.raises(ns.NearsightError):
+        photos.search("a/0.png", **bad)
+
+
+def test_an_empty_collection_has_no_hits():
+    empty = ns.Collection.create("empty")
+    for options in {}, {"shortlist": 5}, {"diffuse": True}, {"box": (0, 0, 30, 30)}:
+        assert empty.search(photo(0), **options).hits == []
+    assert (empty.duplicates(), empty.layout().paths) == ([], [])
+
+
+def test_threads_get_the_same_results_as_one(photos):
+    asks = [(it, measure) for it in photos.images() for measure in ("tnm", "emd")]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda ask: photos.search(ask[0], measure=ask[1]), asks))
+    assert together == [photos.search(image, measure=measure) for image, measure in asks]
