@@ -30,6 +30,10 @@ def serve(
         list[Path] | None,
         Option(metavar="FOLDER", help="Offer only folders under this one. It can be repeated."),
     ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A reverse proxy's host name. It can be repeated."),
+    ] = None,
 ) -> None:
     """Open the dashboard."""
 
@@ -43,6 +47,7 @@ def serve(
             port,
             collection=collection,
             roots=root or [],
+            allow_host=allow_host or [],
             browser=not no_browser,
             announce=announce,
         )

@@ -16,6 +16,7 @@ _SAFETY = {
     "server.enableXsrfProtection": True,
     "server.headless": True,
     "server.maxUploadSize": 2000,  # Megabytes, which are held in memory.
+    "theme.base": "light",  # The user's may be a URL, which Streamlit would fetch.
 }
 _SPEED = {
     "runner.magicEnabled": False,

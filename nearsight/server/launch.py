@@ -1,15 +1,15 @@
 """Start the dashboard."""
 
 import os
+import re
 import socket
-import sys
 import threading
-import webbrowser
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 import uvicorn
@@ -18,30 +18,33 @@ from streamlit.web.bootstrap import load_config_options
 
 from nearsight.collection import Collection
 from nearsight.errors import NearsightError
+from nearsight.home import home
+from nearsight.server.access import has_desktop, open_browser, store_token
 from nearsight.server.config import CONFIG
-from nearsight.server.guards import OwnSiteOnly, Password
+from nearsight.server.guards import OwnSiteOnly, Password, Token
 from nearsight.server.listening import listen
 from nearsight.server.warming import warm
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_PROXY = re.compile(r"(https?://)?(?P<host>([\w.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(:\d+)?)/?", re.ASCII)
 _ENTRY_FILE = Path(str(files("nearsight.dashboard") / "app.py"))
 
 
-def _has_desktop() -> bool:
-    """Without one, `webbrowser` would start a text browser in the server's terminal."""
-    signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
-    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))
+def _proxy(name: str) -> str:
+    """A name as a browser writes it in an Origin, with its port unless that is HTTPS's own."""
+    found = _PROXY.fullmatch(str(name).lower())
+    if not found:
+        raise NearsightError(
+            f'"{name}" is no host name. Give --allow-host one such as photos.example.org.'
+        )
+    return found["host"].removesuffix(":443")
 
 
-def _guards(host: str, local: bool) -> list[Middleware]:
+def _own_site(host: str, on_network: bool, proxies: Sequence[str]) -> Middleware:
     machine = socket.gethostname().lower()
-    names = [*_LOOPBACK, host.lower(), *([] if local else [machine, f"{machine}.local"])]
-    guards = [Middleware(OwnSiteOnly, names, any_address=not local)]
-    if password := os.environ.get("NEARSIGHT_PASSWORD"):
-        return [*guards, Middleware(Password, password)]
-    if not local:
-        raise NearsightError(f"Serving on {host} needs a password: set NEARSIGHT_PASSWORD.")
-    return guards
+    names = [*_LOOPBACK, host.lower(), *(urlsplit(f"//{it}").hostname or "" for it in proxies)]
+    names += [machine, f"{machine}.local"] if on_network else []
+    return Middleware(OwnSiteOnly, names, any_address=on_network, proxies=proxies)
 
 
 def offered(roots: Sequence[str | Path], local: bool) -> dict[str, list[str]]:
@@ -59,25 +62,52 @@ def serve(
     *,
     collection: str | None = None,
     roots: Sequence[str | Path] = (),
+    allow_host: str | Sequence[str] = (),
     browser: bool = True,
     announce: Callable[[str], None] = print,
 ) -> None:
-    """Serve the dashboard until interrupted. `announce` is told its address."""
+    """Serve the dashboard until interrupted.
+
+    It asks for the password in `NEARSIGHT_PASSWORD` or, without one, for the store's token.
+
+    Args:
+        host: The address to listen on. Any but loopback needs a password.
+        port: The port, or 0 for any free one. By default, the first free one from 8501.
+        collection: The collection that opens first.
+        roots: The server's folders that the pages may index. Without any, they may index every
+            folder if only this machine can reach them, and none otherwise.
+        allow_host: One or more names under which a reverse proxy serves the dashboard.
+        browser: Whether to open the dashboard in a browser.
+        announce: Is given the address, with the token, once the port is taken.
+
+    Example:
+        >>> ns.serve(port=8600, roots=["~/Pictures"], browser=False)  # doctest: +SKIP
+    """
     first = Collection.open(collection).name if collection else ""
+    proxies = [_proxy(it) for it in ([allow_host] if isinstance(allow_host, str) else allow_host)]
     with listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ip_address(bound)
-        guards = _guards(host, address.is_loopback)
-        told: dict[str, Any] = {"collection": first, **offered(roots, address.is_loopback)}
-        load_config_options({**CONFIG, "server.port": port})
-        app = st.App(_ENTRY_FILE, secrets={"nearsight": told}, middleware=guards)
+        local = address.is_loopback and not proxies
+        told: dict[str, Any] = {"collection": first, **offered(roots, local)}
         name = ("::1" if ":" in host else "127.0.0.1") if address.is_unspecified else host
         url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+        if password := os.environ.get("NEARSIGHT_PASSWORD"):
+            secret = Middleware(Password, password)
+        elif address.is_loopback:
+            token = store_token(home())
+            secret, url = Middleware(Token, token), f"{url}/?token={token}"
+        else:
+            raise NearsightError(f"Serving on {host} needs a password: set NEARSIGHT_PASSWORD.")
+        # The one private call: `App.run` takes these settings too, but cannot be given a socket,
+        # so the address and its token would be announced before the port is ours.
+        load_config_options({**CONFIG, "server.port": port})
+        guards = [_own_site(host, not address.is_loopback, proxies), secret]
+        app = st.App(_ENTRY_FILE, secrets={"nearsight": told}, middleware=guards)
         announce(url)
         threading.Thread(target=warm, args=[first], daemon=True).start()
-        if browser and _has_desktop():
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        # `App.run` cannot be given a socket, so the address would be announced before it is ours.
+        if browser and has_desktop():
+            threading.Thread(target=open_browser, args=[url, home()], daemon=True).start()
         config = uvicorn.Config(
             app, log_level="warning", timeout_graceful_shutdown=1, ws_per_message_deflate=False
         )

@@ -7,7 +7,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.bench import Bench, duration, report, seconds, spread_of
-from browsing import QUIET, served
+from browsing import QUIET, served, signed_in
 from nearsight.home import home
 
 _PAUSE = 700  # Milliseconds between actions, as when a person looks at the page.
@@ -51,7 +51,7 @@ def browser(bench: Bench) -> None:
     images = bench.collection("corel1k").images("buses")
     with served(home(), "-c", "corel1k") as url, sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = chromium.new_page(base_url=url, viewport={"width": 1400, "height": 900})
+        page = signed_in(chromium, url, viewport={"width": 1400, "height": 900}).new_page()
         page.goto(f"/?like={images[0].path}")
         page.wait_for_timeout(5000)
         times = [_click_a_result(page, 5 + turn % 10) for turn in range(20)]

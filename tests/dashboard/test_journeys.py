@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import nearsight as ns
-from browsing import QUIET, served
+from browsing import QUIET, served, signed_in, site
 from photos import png
 
 pytestmark = pytest.mark.browser
@@ -52,9 +52,9 @@ def home(server, monkeypatch):
 @pytest.fixture
 def page(browser, server):
     """Every journey also shows that the page asks nothing of another host."""
-    url, asked = server[1], []
+    url, asked = site(server[1]), []
     expect.set_options(timeout=PATIENCE)
-    with browser.new_context(base_url=url, viewport={"width": 1400, "height": 900}) as context:
+    with signed_in(browser, server[1], viewport={"width": 1400, "height": 900}) as context:
         context.set_default_timeout(PATIENCE)
         context.on("request", lambda request: asked.append(request.url))
         yield context.new_page()
@@ -134,7 +134,7 @@ def test_tick_copies_in_two_groups_then_export_and_remove_them(page, pets, folde
 
 
 def test_two_browsers_search_at_once_and_see_each_others_changes(page, browser, server, pets):
-    with browser.new_context(base_url=server[1]) as context:
+    with signed_in(browser, server[1]) as context:
         context.set_default_timeout(PATIENCE)
         other = context.new_page()
         page.goto("/?like=cats/0.png", wait_until="commit")

@@ -93,7 +93,7 @@ def test_headers_are_read_again_only_after_a_write(home, monkeypatch):
     assert [store.header().name for _ in range(3)] == ["photos"] * 3
     assert len(opened) == 1
     change = "collections.find(Path(sys.argv[1]), 'photos').update(name='renamed')"
-    imports = "import sys; from pathlib import Path; from index_store import collections"
+    imports = "import sys; from pathlib import Path; from nearsight.index_store import collections"
     before = (home / "catalogue.duckdb").stat()
     subprocess.run([sys.executable, "-c", f"{imports}; {change}", home], check=True)
     os.utime(home / "catalogue.duckdb", ns=(before.st_atime_ns, before.st_mtime_ns))  # As on FAT.

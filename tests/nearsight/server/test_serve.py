@@ -8,7 +8,7 @@ import pytest
 
 import nearsight as ns
 from browsing import served
-from nearsight.server import launch, listening
+from nearsight.server import access, launch, listening
 from nearsight.server.guards import OwnSiteOnly
 
 SOCKET = "/_stcore/stream"
@@ -59,7 +59,7 @@ def test_every_route_asks_for_the_password(ask, method, path):
 
 
 def test_the_password_or_its_cookie_opens_the_page_and_the_websocket(ask):
-    assert ask(SOCKET, {}).status == 403
+    assert ask(SOCKET, {}).status == 401
     assert ask("/", basic("wrong")).status == 401
     assert ask("/", {"Authorization": "Basic ?x"}).status == 401
     page = ask("/", basic("sésame"))
@@ -67,7 +67,7 @@ def test_the_password_or_its_cookie_opens_the_page_and_the_websocket(ask):
     assert page.headers["Content-Security-Policy"].startswith("default-src 'self'")
     [cookie] = [it.split(";")[0] for it in page.headers.get_all("Set-Cookie") if "nearsight" in it]
     assert ask(SOCKET, {"Cookie": cookie}).status == 101
-    assert ask(SOCKET, {"Cookie": cookie + "x"}).status == 403
+    assert ask(SOCKET, {"Cookie": cookie + "x"}).status == 401
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_the_password_or_its_cookie_opens_the_page_and_the_websocket(ask):
 )
 def test_a_foreign_host_or_origin_is_refused_even_with_the_password(ask, foreign):
     assert ask("/", basic("sésame") | foreign).status == 400
-    assert ask(SOCKET, basic("sésame") | foreign).status in (400, 403)
+    assert ask(SOCKET, basic("sésame") | foreign).status == 400
 
 
 @pytest.mark.parametrize("on_a_network", [False, True])
@@ -122,6 +122,6 @@ def test_a_missing_collection_or_root_is_refused_at_the_start(tmp_path):
 def test_no_browser_is_started_without_a_desktop(monkeypatch):
     for name in "DISPLAY", "WAYLAND_DISPLAY", "BROWSER":
         monkeypatch.delenv(name, raising=False)
-    assert not launch._has_desktop()
+    assert not access.has_desktop()
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
-    assert launch._has_desktop()
+    assert access.has_desktop()
