@@ -1,17 +1,47 @@
-"""The process's one thread pool. Kernels release the GIL, so threads use every core."""
+"""The process's thread pool. Kernels release the GIL, so threads use every core."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from nearsight.engine.forks import after_fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = _USABLE or 1
-POOL = ThreadPoolExecutor(THREADS, thread_name_prefix="nearsight")
+
+
+class Pool(Executor):
+    """A thread for each core, started as needed. A forked child starts its own."""
+
+    def __init__(self, name: str) -> None:
+        def renew() -> None:
+            self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix=name)
+
+        renew()
+        after_fork(renew)
+
+    def submit(
+        self, function: Callable[..., Result], /, *args: Any, **kwargs: Any
+    ) -> Future[Result]:
+        return self._threads.submit(function, *args, **kwargs)
+
+
+POOL = Pool("nearsight")
+
+
+def on_new_thread(function: Callable[..., Result], *args: Any) -> Result:
+    """Call `function` on a thread of its own, as anything that uses OpenMP's threads must be.
+
+    OpenMP keeps a team for each calling thread. In a forked child, the thread that forked would
+    wait for ever for its team.
+    """
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(function, *args).result()
 
 
 def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

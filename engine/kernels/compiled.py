@@ -1,15 +1,27 @@
-"""How hot loops are compiled: by Numba, without the GIL, and cached on disk."""
+"""How hot loops are compiled: by Numba, without the GIL, and cached on disk.
 
+What Numba does not document, here and in `lanes`, is named in tests/engine/kernels/test_numba.py.
+"""
+
+import os
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A fork waits for the compiler. Otherwise the child could find it locked, with a kernel half made.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 @cache
@@ -25,12 +37,11 @@ def _fingerprint() -> str:
 
 def _compile(function: Function, **options: object) -> Function:
     function.__qualname__ += f"_{_fingerprint()}"
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
-    with suppress(RuntimeError):  # No folder can be written: compile in each process instead.
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    try:
+        return cast(Function, jit(function, cache=True))
+    except RuntimeError:  # No folder can be written: compile in each process instead.
+        return cast(Function, jit(function))
 
 
 def kernel(function: Function) -> Function:

@@ -9,7 +9,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
@@ -32,7 +31,7 @@ def _operation(result: Any) -> Callable[[Any], Any]:
     def define(write: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             kinds = signature.args[0]
-            values = cgutils.unpack_tuple(builder, arguments[0], len(kinds))
+            values = [builder.extract_value(arguments[0], k) for k in range(len(kinds))]
             arrays = (
                 context.make_array(kind)(context, builder, value).data
                 if isinstance(kind, types.Array)
@@ -76,7 +75,7 @@ def repeat(builder: Any, number: Any) -> Any:
 def add_square(builder: Any, total: Any, a: Any, b: Any) -> Any:
     """`add_square(total, a, b)`: total + (a − b)²."""
     kind, gap = ir.FunctionType(_VECTOR, [_VECTOR] * 3), builder.fsub(a, b)
-    fused = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f64")
+    fused = builder.module.declare_intrinsic(f"llvm.fmuladd.v{LANES}f64", fnty=kind)
     return builder.call(fused, [gap, gap, total])
 
 
