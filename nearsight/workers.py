@@ -1,12 +1,16 @@
 """Where tasks run: on this machine's threads, or on a Dask cluster. Only the caller stores."""
 
 import logging
+import operator
+import pickle
+import pkgutil
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, wait
 from contextlib import contextmanager
 from functools import partial
+from importlib import metadata
 from typing import Any, TypeVar
 
 from nearsight.engine.pipeline import PIPELINE
@@ -28,6 +32,9 @@ class Workers:
     def __init__(self, executor: Executor, threads: int) -> None:
         self.executor, self.threads = executor, threads
 
+    def _submit(self, task: partial[Result]) -> Future[Result]:
+        return self.executor.submit(task)
+
     def _result(self, future: Future[Result]) -> Result:
         return future.result()
 
@@ -40,7 +47,7 @@ class Workers:
         sizes: deque[int] = deque()
         try:
             for key, task in tasks:
-                flying.append((key, self.executor.submit(_same_pipeline, PIPELINE, task)))
+                flying.append((key, self._submit(task)))
                 sizes.append(sum(len(it) for it in task.args if isinstance(it, bytes)))
                 while len(flying) > TASKS_A_THREAD * self.threads or sum(sizes) > BYTES_IN_FLIGHT:
                     sizes.popleft()
@@ -53,14 +60,20 @@ class Workers:
 
 
 class _Cluster(Workers):
-    """Dask itself waits for ever for a worker, so the workers are counted as the work goes on."""
+    """Dask itself waits for ever for a worker, so the workers are counted as the work goes on.
+
+    Dask shuts down a worker that cannot unpickle a task. So a task travels as bytes, and names
+    Nearsight only in a string. The scheduler then needs no Nearsight either.
+    """
 
     remote = True
 
     def __init__(self, client: Any, address: str) -> None:
         super().__init__(client.get_executor(pure=False), 0)
         self._client, self._address = client, address
+        self._version = _version()
         self._count()
+        self._check_workers()
 
     def _count(self) -> None:
         from distributed.exceptions import WorkerStartTimeoutError
@@ -77,20 +90,60 @@ class _Cluster(Workers):
             raise CancelledError from error
         self._due = time.monotonic() + _COUNT_SECONDS
 
+    def _check_workers(self) -> None:
+        """Name a worker that has no Nearsight, or another one."""
+        answers = self._client.run(operator.call, _by_name("_version"), on_error="return")
+        for worker, answer in answers.items():
+            if isinstance(answer, OSError) or answer == self._version:  # An OSError: it has gone.
+                continue
+            if isinstance(answer, str):
+                cause = f"has Nearsight {answer}"
+            elif isinstance(answer, AttributeError):
+                cause = "has another version of Nearsight"
+            else:
+                cause = f"cannot import Nearsight ({answer})"
+            raise NearsightError(
+                f"The worker {worker} {cause}, and this machine has {self._version}; "
+                "install the same Nearsight there, and start that worker again."
+            )
+
+    def _submit(self, task: partial[Result]) -> Future[Result]:
+        from distributed.protocol.pickle import dumps
+
+        call = _by_name("_run_packed", self._version, dumps(task))
+        return self.executor.submit(partial(call))  # Dask would take a bare one for its own.
+
     def _result(self, future: Future[Result]) -> Result:
         while not wait([future], max(self._due - time.monotonic(), 0)).done:
             self._count()
+        if future.exception():
+            self._check_workers()  # One may have joined since the start.
         return future.result()
 
 
-def _same_pipeline(expected: int, task: Callable[[], Result]) -> Result:
-    """Checked with every task, since a worker can join at any time."""
-    if expected != PIPELINE:
-        raise NearsightError(
-            f"A worker has pipeline version {PIPELINE} and this machine has {expected}; "
-            "install the same Nearsight on both."
-        )
-    return task()
+def _by_name(function: str, *args: object) -> Callable[[], Any]:
+    """A call of a function in this module, which is imported only when the call is made."""
+    from dask import task_spec
+
+    found = task_spec.Task(None, pkgutil.resolve_name, f"{__name__}:{function}")
+    return task_spec.Task(None, operator.call, found, *args)
+
+
+def _version() -> str:
+    return f"{metadata.version('nearsight')} (pipeline {PIPELINE})"
+
+
+def _run_packed(version: str, packed: bytes) -> Any:
+    """On a worker. Each task checks the version, since a worker can join at any time."""
+    from distributed import get_worker
+
+    worker = get_worker().address
+    if version != _version():
+        raise NearsightError(f"The worker {worker} has Nearsight {_version()}, not {version}.")
+    try:
+        return pickle.loads(packed)()
+    except (NearsightError, ImportError) as error:  # Such as an extra or a plug-in that it lacks.
+        raise NearsightError(f"On the worker {worker}: {error}") from error
 
 
 LOCAL = Workers(POOL, THREADS)

@@ -2,7 +2,10 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
+from contextlib import contextmanager
 from functools import partial
 
 import pytest
@@ -53,17 +56,76 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(client, tmp_path
     assert (results(remote, address), victims) == (expected, [])
 
 
-def test_a_worker_with_another_pipeline_is_refused(client, tmp_path):
+@contextmanager
+def dask_process(change, *arguments):
+    """Run the `dask` command in a Python to which `change` has been made."""
+    code = f"import sys; {change}; from dask.__main__ import main; main()"
+    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    with subprocess.Popen([sys.executable, "-c", code, *arguments, *local]) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def worker(client, change):
+    return dask_process(change, "worker", client.scheduler.address, "--no-nanny", "--nthreads=1")
+
+
+NO_NEARSIGHT = "sys.modules['nearsight'] = None"
+
+
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    """A client of a scheduler that has no Nearsight, with one worker that has it."""
+    file = tmp_path_factory.mktemp("scheduler") / "address.json"
+    with (
+        dask_process(NO_NEARSIGHT, "scheduler", "--port=0", f"--scheduler-file={file}"),
+        distributed.Client(scheduler_file=file, set_as_default=False) as client,
+        worker(client, "pass"),
+    ):
+        client.wait_for_workers(1, timeout=60)
+        yield client
+
+
+def test_a_scheduler_needs_no_nearsight(bare, tmp_path):
+    write_photos(tmp_path, {"cats": 2, "dogs": 2})
+    photos, address = ns.Collection.create("photos"), bare.scheduler.address
+    assert photos.index(tmp_path, scheduler=address).added == 4
+    assert results(photos, address) == results(photos)
+
+
+def test_what_a_worker_lacks_for_a_task_is_named(bare, monkeypatch):
+    monkeypatch.setitem(sys.modules, "my_measures", module := type(sys)("my_measures"))
+    exec("def mine(): pass", vars(module))
+    with (
+        workers.workers(bare.scheduler.address) as pool,
+        pytest.raises(ns.NearsightError, match=r"On the worker tcp.*No module named 'my_measures'"),
+    ):
+        list(pool.run([(0, partial(module.mine))]))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (NO_NEARSIGHT, "cannot import Nearsight"),
+        ("import nearsight.workers as w; w.PIPELINE = 0", r"has Nearsight \S+ \(pipeline 0\)"),
+        ("import nearsight.workers as w; del w._version, w._run_packed", "has another version"),
+    ],
+    ids=["none", "another pipeline", "an older one"],
+)
+def test_a_worker_with_the_wrong_nearsight_is_named_and_left_running(bare, tmp_path, change, cause):
     write_photos(tmp_path, {"cats": 2})
-    photos = ns.Collection.create("photos")
-    client.wait_for_workers(2)
-    patch = "import nearsight.workers; nearsight.workers.PIPELINE = {}"
-    client.run(exec, patch.format(workers.PIPELINE + 1), {})
-    try:
-        with pytest.raises(ns.NearsightError, match="install the same Nearsight"):
-            photos.index(tmp_path, scheduler=client.scheduler.address)
-    finally:
-        client.run(exec, patch.format(workers.PIPELINE), {})
+    photos, good = ns.Collection.create("photos"), set(bare.nthreads())
+    with workers.workers(bare.scheduler.address) as started, worker(bare, change) as process:
+        bare.wait_for_workers(2, timeout=60)
+        [late] = set(bare.nthreads()) - good
+        with pytest.raises(ns.NearsightError, match=f"The worker {late} {cause}"):
+            list(started.run((k, partial(time.sleep, 0.1)) for k in range(100)))
+        with pytest.raises(ns.NearsightError, match=f"The worker {late} {cause}"):
+            photos.index(tmp_path, scheduler=bare.scheduler.address)
+        assert bare.submit(os.getpid, workers=[late], pure=False).result(60) == process.pid
+        bare.retire_workers([late])
     assert len(photos) == 0
 
 
