@@ -1,10 +1,9 @@
-"""Where FAISS runs: on the GPU when it sees one, otherwise on the CPU."""
+"""Where FAISS runs: on the GPU when one has passed its trial, otherwise on the CPU."""
 
-import logging
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from importlib import metadata
 from typing import Any, TypeVar
 
@@ -12,66 +11,97 @@ import faiss
 import numpy as np
 
 from nearsight.engine.arrays import Array, Indices, Singles
+from nearsight.engine.gpu import Gpu
 
 Result = TypeVar("Result")
 
 _GPU_MOST_NEIGHBOURS = 2048
 _CACHED_ROWS = 512
 _PACKAGES = ("faiss-cpu", "faiss-gpu", "faiss-gpu-cu12")
-_gpu_lock = threading.Lock()  # FAISS's GPU resources serve one thread at a time.
-_gpu_failure: str | None = None
 
 
 @dataclass(frozen=True)
 class Device:
+    """`name` is "CPU" or "GPU", and `reason` says why. `problem` is a fault to mend, if any."""
+
     name: str
     reason: str
     problem: str | None = None
 
 
-@cache
-def _gpu_count() -> int:
-    return int(faiss.get_num_gpus())
+def _to_gpu(resources: Any, index: Any) -> Any:
+    options = faiss.GpuClonerOptions()
+    options.use_cuvs = False  # It has no inverted file of bytes.
+    return faiss.index_cpu_to_gpu(resources, 0, index, options)
 
 
-@cache
-def _gpu_resources() -> Any:
-    return faiss.StandardGpuResources()
+def _trial() -> bool:
+    """Search on the GPU in each way that Nearsight does. Every point must find itself."""
+    if not faiss.get_num_gpus():
+        return False
+    resources = faiss.StandardGpuResources()
+    points, ids = np.random.default_rng(0).random((256, 16), np.float32), np.arange(256)
+    found = [faiss.knn_gpu(resources, points, points, 1)[1]]
+    for kind in "IDMap,Flat", "IVF2,SQ8":
+        index = faiss.index_factory(points.shape[1], kind)
+        index.train(points)
+        index.add_with_ids(points, ids)
+        found.append(_to_gpu(resources, index).search(points, 1)[1])
+    if (ids != np.hstack(found).T).any():
+        raise RuntimeError("A search gave wrong neighbours")
+    return True
+
+
+_gpu = Gpu("FAISS", lambda: hasattr(faiss, "StandardGpuResources"), _trial)
+
+
+def _resources() -> Any:
+    return _gpu.kept(_gpu, faiss.StandardGpuResources)
+
+
+def gpu_copy(owner: object, index: Any) -> Any:
+    """Within `on_device`: `index` on the GPU, for as long as `owner` lives. Keep no reference."""
+    return _gpu.kept(owner, partial(_to_gpu, _resources(), index))
 
 
 def device() -> Device:
-    """The device that neighbour searches use now, and why."""
+    """The device that neighbour searches use now, and why.
+
+    With a build of FAISS that has GPU support, the first call tries the GPU in another process.
+
+    >>> device().name in ("CPU", "GPU")
+    True
+    """
     packages = [name for name in _PACKAGES if any(metadata.distributions(name=name))]
     clash = f"{' and '.join(packages)} overwrite each other: uninstall both, then install one."
     problem = clash if len(packages) > 1 else None
-    if _gpu_failure:
-        return Device("CPU", f"the GPU failed ({_gpu_failure})", problem)
-    if _gpu_count():
-        return Device("GPU", "FAISS sees one", problem)
-    built_for_gpu = hasattr(faiss, "StandardGpuResources")
-    reason = "FAISS sees no GPU" if built_for_gpu else "this build of FAISS has no GPU support"
-    return Device("CPU", reason, problem)
+    if obstacle := _gpu.obstacle():
+        return Device("CPU", obstacle, problem)
+    return Device("GPU", "FAISS passed a trial search on it", problem)
 
 
-def on_device(k: int, gpu: Callable[[Any], Result] | None, cpu: Callable[[], Result]) -> Result:
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep FAISS to the calling thread meanwhile. The pool is what uses every core."""
+    before = faiss.omp_get_max_threads()  # Each thread has its own setting.
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
+
+
+def on_device(k: int, gpu: Callable[[], Result] | None, cpu: Callable[[], Result]) -> Result:
     """Run a search for `k` neighbours. If the GPU fails, this and later ones use the CPU."""
-    global _gpu_failure
-    if gpu and _gpu_count() and not _gpu_failure and k <= _GPU_MOST_NEIGHBOURS:
-        try:
-            with _gpu_lock:
-                return gpu(_gpu_resources())
-        except (RuntimeError, MemoryError) as error:  # FAISS reports a full GPU as either.
-            _gpu_failure = str(error).partition("\n")[0] or "out of memory"
-            logging.getLogger("nearsight").warning("Moving to the CPU: %s", device().reason)
-    faiss.omp_set_num_threads(1)  # It holds for this thread. The pool is what uses every core.
-    return cpu()
+    with one_thread():
+        return _gpu.run(gpu, cpu) if gpu and k <= _GPU_MOST_NEIGHBOURS else cpu()
 
 
 def nearest(queries: Array, points: Array, k: int) -> tuple[Singles, Indices]:
     """Each query's `k` nearest points: their squared distances, ascending, and their rows."""
     xq, xb = (np.ascontiguousarray(rows, np.float32) for rows in (queries, points))
     found: tuple[Singles, Indices] = on_device(
-        k, lambda resources: faiss.knn_gpu(resources, xq, xb, k), lambda: faiss.knn(xq, xb, k)
+        k, lambda: faiss.knn_gpu(_resources(), xq, xb, k), lambda: faiss.knn(xq, xb, k)
     )
     return found
 
@@ -88,4 +118,4 @@ def kth_square(queries: Array, points: Array, k: int) -> Singles:
             found[start : start + _CACHED_ROWS] = squares[:, k - 1]
         return found
 
-    return on_device(k, lambda resources: faiss.knn_gpu(resources, xq, xb, k)[0][:, -1], on_cpu)
+    return on_device(k, lambda: faiss.knn_gpu(_resources(), xq, xb, k)[0][:, -1], on_cpu)

@@ -4,7 +4,7 @@ import faiss
 import numpy as np
 
 from nearsight.engine.arrays import PartMap, Singles
-from nearsight.engine.devices import nearest
+from nearsight.engine.devices import nearest, one_thread
 
 
 def find_colours(lab: Singles, k: int) -> PartMap:
@@ -14,7 +14,6 @@ def find_colours(lab: Singles, k: int) -> PartMap:
     ordered = pixels[np.lexsort(pixels.T)]
     centres = ordered[np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]]
     if len(centres) > k:
-        faiss.omp_set_num_threads(1)
         kmeans = faiss.Kmeans(
             3,
             k,
@@ -23,7 +22,8 @@ def find_colours(lab: Singles, k: int) -> PartMap:
             min_points_per_centroid=1,
             init_method=faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS,
         )
-        kmeans.train(ordered)
+        with one_thread():
+            kmeans.train(ordered)
         centres = kmeans.centroids
     _, used = np.unique(nearest(pixels, centres, 1)[1], return_inverse=True)
     return used.reshape(lab.shape[1:]).astype(np.int32)

@@ -8,7 +8,8 @@ import faiss
 import numpy as np
 
 from nearsight.engine.arrays import Array, Indices, Singles
-from nearsight.engine.devices import on_device
+from nearsight.engine.devices import gpu_copy, on_device, one_thread
+from nearsight.engine.threads import on_new_thread
 
 FLAT_UP_TO = 20_000
 _OUTGROWN = 4  # An inverted file is retrained when it has grown or shrunk this many times.
@@ -45,7 +46,6 @@ class SketchIndex:
     def __init__(self, index: Any) -> None:
         self._index = index
         self._inverted = faiss.try_extract_index_ivf(index)
-        self._copy: Any = None
 
     @classmethod
     def trained(cls, sample: Array, size: int, by_angle: bool = False) -> "SketchIndex":
@@ -57,13 +57,14 @@ class SketchIndex:
         index = faiss.index_factory(width, f"PCA{kept},{unit}IVF{_lists(size)},SQ8")
         sample = np.ascontiguousarray(sample, np.float32)
         if by_angle:
-            _whiten(faiss.downcast_VectorTransform(index.chain.at(0)), sample)
-        index.train(sample)
+            on_new_thread(_whiten, faiss.downcast_VectorTransform(index.chain.at(0)), sample)
+        on_new_thread(index.train, sample)
         return cls(index)
 
     @classmethod
     def from_bytes(cls, data: memoryview) -> "SketchIndex":
-        return cls(faiss.deserialize_index(np.frombuffer(data, np.uint8)))
+        with one_thread():
+            return cls(faiss.deserialize_index(np.frombuffer(data, np.uint8)))
 
     def to_bytes(self) -> bytes:
         return bytes(faiss.serialize_index(self._index).data)
@@ -83,10 +84,10 @@ class SketchIndex:
         return np.concatenate([np.empty(0, np.int64), *views])
 
     def add(self, ids: Indices, sketches: Array) -> None:
-        self._index.add_with_ids(np.ascontiguousarray(sketches, np.float32), ids)
+        on_new_thread(self._index.add_with_ids, np.ascontiguousarray(sketches, np.float32), ids)
 
     def remove(self, ids: Indices) -> None:
-        self._index.remove_ids(ids)
+        on_new_thread(self._index.remove_ids, ids)
 
     def search(self, sketches: Array, k: int, among: Indices | None = None) -> Indices:
         """The ids of about the `k` nearest to each sketch, nearest first. Fewer if no more."""
@@ -112,15 +113,11 @@ class SketchIndex:
             options = faiss.SearchParameters(sel=selector)
         return np.asarray(self._index.search(queries, k, params=options)[1])
 
-    def _on_gpu(self, queries: Singles, k: int, probed: int, resources: Any) -> Indices:
+    def _on_gpu(self, queries: Singles, k: int, probed: int) -> Indices:
         """The transforms stay on the CPU, since FAISS cannot copy the one that normalises."""
-        if self._copy is None:
-            options = faiss.GpuClonerOptions()
-            options.use_cuvs = False  # It has no inverted file of bytes.
-            bare = self._inverted or self._index
-            self._copy = faiss.index_cpu_to_gpu(resources, 0, bare, options)
+        copy = gpu_copy(self, self._inverted or self._index)
         if self._inverted:
-            self._copy.nprobe = probed
+            copy.nprobe = probed
             for step in range(self._index.chain.size()):
                 queries = self._index.chain.at(step).apply(queries)
-        return np.asarray(self._copy.search(queries, k)[1])
+        return np.asarray(copy.search(queries, k)[1])

@@ -1,6 +1,3 @@
-from types import SimpleNamespace
-
-import faiss
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -45,23 +42,6 @@ def test_a_filter_far_from_the_query_still_fills_the_list(index):
     assert np.isin(index.search(SKETCHES[:1], 20, far), far).all()
 
 
-def test_the_gpu_steps_agree_when_faiss_copies_to_the_cpu_instead(index, monkeypatch):
-    """Copying to a GPU goes through `clone_index`'s code, which refuses some parts of an index."""
-    right, copies = index.search(SKETCHES[:50], 20), []
-
-    def copy(_resources, _device, bare, _options):
-        copies.append(bare)
-        return bare if isinstance(bare, faiss.IndexIDMap) else faiss.clone_index(bare)
-
-    monkeypatch.setattr(devices, "_gpu_count", lambda: 1)
-    monkeypatch.setattr(devices, "_gpu_resources", object)
-    monkeypatch.setattr(devices, "_gpu_failure", None)
-    monkeypatch.setattr(faiss, "GpuClonerOptions", SimpleNamespace, raising=False)
-    monkeypatch.setattr(faiss, "index_cpu_to_gpu", copy, raising=False)
-    assert (index.search(SKETCHES[:50], 20) == right).all()
-    assert (len(copies), devices.device().name) == (1, "GPU")
-
-
 def test_removals_survive_saving(index):
     index.remove(IDS[::2].copy())
     loaded = SketchIndex.from_bytes(memoryview(index.to_bytes()))
@@ -102,25 +82,12 @@ def test_the_kth_square_is_exact_on_whole_numbers():
     assert (devices.kth_square(grid, grid[:512], 16) == right).all()
 
 
-def test_a_gpu_that_runs_out_of_memory_hands_over_to_the_cpu(monkeypatch, caplog):
-    def full():
-        raise RuntimeError("cudaMalloc error out of memory")
-
-    monkeypatch.setattr(devices, "_gpu_count", lambda: 1)
-    monkeypatch.setattr(devices, "_gpu_resources", full)
-    monkeypatch.setattr(devices, "_gpu_failure", None)
-    assert devices.nearest(SKETCHES[:3], SKETCHES, 1)[1].ravel().tolist() == [0, 1, 2]
-    assert devices.device().name == "CPU"
-    assert "out of memory" in devices.device().reason
-    assert "Moving to the CPU" in caplog.text
-
-
 @pytest.mark.gpu
-@pytest.mark.skipif(not faiss.get_num_gpus(), reason="FAISS sees no GPU")
+@pytest.mark.skipif(devices.device().name == "CPU", reason=devices.device().reason)
 def test_the_gpu_agrees_with_the_cpu(index, monkeypatch):
     grid = np.round(SKETCHES[:, :3] * 5)
     squares, found = devices.kth_square(grid, grid[:512], 16), index.search(SKETCHES[:50], 20)
     assert devices.device().name == "GPU"
-    monkeypatch.setattr(devices, "_gpu_count", lambda: 0)
+    monkeypatch.setenv("NEARSIGHT_DEVICE", "cpu")
     assert (devices.kth_square(grid, grid[:512], 16) == squares).all()
     assert (np.sort(index.search(SKETCHES[:50], 20)) == np.sort(found)).mean() > 0.95

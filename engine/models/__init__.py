@@ -1,0 +1,1 @@
+"""Pretrained models. Their runtime is imported only when one is used."""
