@@ -1,6 +1,8 @@
 """Which files count as pictures, and why the others cannot be read."""
 
+import io
 import re
+import struct
 from contextlib import suppress
 
 from PIL import Image
@@ -64,6 +66,56 @@ _SIGNATURE = re.compile(
     + _HEIC,
     re.DOTALL,
 )
+
+_RAW_SIGNATURE = re.compile(
+    rb"II\*\0.{4}(CR\x02|IIII)|MM\0\*.{4}MMMM|.{4}ftypcrx |II\x1a\0{3}HEAPCCDR|FUJIFILMCCD|IIR[OS]"
+    rb"|MMOR|IIU\0|FOVb|\0MRM|IIII.waR",
+    re.DOTALL,
+)
+_MAKE, _PHOTOMETRIC = 271, 262
+_RAW_TAGS = (50706, 33422, 34310)  # DNG's version, the colour filter's pattern, and Leaf's data.
+_SENSOR_VALUES = (32803, 34892)  # The photometric interpretations "CFA" and "linear raw".
+# Decoders share no exception type for bad data.
+DAMAGE = (
+    *(OSError, ValueError, SyntaxError, EOFError, RuntimeError),
+    *(TypeError, LookupError, ArithmeticError, struct.error),
+)
+
+
+def is_raw(content: bytes) -> bool:
+    """Whether a whole file's bytes are a camera's RAW file, whatever it is named."""
+    if _RAW_SIGNATURE.match(content):
+        return True
+    try:
+        return content.startswith((b"II*\0", b"MM\0*")) and _is_raw_tiff(content)
+    except DAMAGE:
+        return False
+
+
+def _is_raw_tiff(content: bytes) -> bool:
+    """Most RAW files are TIFFs whose first page is a thumbnail.
+
+    LibRaw alone cannot tell: it takes any deep grey TIFF that names a maker for a sensor's values.
+    """
+    import tifffile
+
+    with tifffile.TiffFile(io.BytesIO(content)) as tiff:
+        first = tiff.pages.first
+        pages = [it.aspage() for it in (*tiff.pages[:4], *(first.pages or [])[:4])]
+        if any(
+            page.photometric in _SENSOR_VALUES or any(tag in page.tags for tag in _RAW_TAGS)
+            for page in pages
+        ):
+            return True
+        if _MAKE not in first.tags:
+            return False
+        shown = [it.imagewidth * it.imagelength for it in pages if _PHOTOMETRIC in it.tags]
+    import rawpy
+
+    with suppress(rawpy.LibRawError), rawpy.RawPy() as raw:
+        raw.open_buffer(io.BytesIO(content))
+        return raw.sizes.width * raw.sizes.height > 2 * max(shown, default=0)
+    return False
 
 
 def check_size(width: int, height: int) -> None:
