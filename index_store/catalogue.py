@@ -4,78 +4,50 @@ DuckDB lets one process hold a file. Attaching it only briefly, under a lock, is
 command line work while the dashboard is up.
 """
 
-import os
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from nearsight.errors import StoreError
+from nearsight.index_store import recovery
+from nearsight.index_store.database import Database as Database
+from nearsight.index_store.database import attached, drafted, is_damage, is_fault, read_all
 from nearsight.index_store.migrations import FORMAT, upgrade
+from nearsight.index_store.recovery import CATALOGUE
+from nearsight.index_store.swapping import finish_swap
 
-Database = duckdb.DuckDBPyConnection
-
-_FAULTS = duckdb.OperationalError, duckdb.FatalException, duckdb.CatalogException
 _PATIENCE = 120  # Seconds to wait for another transaction.
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "python_enable_replacements": False,
-    "temp_directory": "",
-}
 
 
-# Starting DuckDB costs more than a transaction, so each process keeps an engine for each file.
-_idle: dict[tuple[Path, int], Database] = {}
-
-
-@contextmanager
-def _attached(file: Path, write: bool) -> Iterator[Database]:
-    key = file, os.getpid()
-    engine = _idle.pop(key, None) or duckdb.connect(config=_CONFIG)
-    # After any fault the engine is closed. That rolls back, and lets go of the file for certain.
-    with ExitStack() as on_fault:
-        on_fault.callback(engine.close)
-        with engine.cursor() as db:
-            quoted = str(file).replace("'", "''")  # ATTACH takes no parameters.
-            db.execute(f"ATTACH '{quoted}' AS catalogue (TYPE duckdb, READ_ONLY {not write})")
-            db.execute("USE catalogue; BEGIN")
-            yield db
-            db.commit()
-        # On a full disk the checkpoint fails here, but what was committed is safe in the log.
-        with suppress(duckdb.OperationalError):
-            engine.execute("DETACH catalogue")
-            on_fault.pop_all()
-            _idle[key] = engine
-
-
-def _create(file: Path) -> None:
-    """Build the catalogue under another name, so that a crash leaves no half of one."""
-    draft = file.with_suffix(".draft")
-    for leftover in file.parent.glob(f"{draft.name}*"):
-        leftover.unlink()
-    with _attached(draft, write=True) as db:
+def _create(home: Path) -> None:
+    if recovery.had_catalogue(home):  # A new one would orphan every upload.
+        raise recovery.lost(home, "missing")
+    with drafted(home / CATALOGUE) as draft, attached(draft, write=True) as db:
         db.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
         db.execute(f"INSERT INTO store VALUES ({FORMAT})")
-        db.execute("COMMIT; CHECKPOINT; BEGIN")
-    draft.replace(file)
 
 
-def _checked_format(db: Database, home: Path) -> int:
-    [(found,)] = db.execute("SELECT format FROM store").fetchall()
+def checked_format(db: Database, subject: str) -> int:
+    """The catalogue's format, if this version reads it. `subject` starts the refusal."""
+    try:
+        [(found,)] = db.execute("SELECT format FROM store").fetchall()
+    except (duckdb.ProgrammingError, ValueError) as error:
+        raise duckdb.Error("This database is no catalogue.") from error
     if found > FORMAT:
         raise StoreError(
-            f"The store in {home} has format {found}, and this Nearsight reads up to {FORMAT}; "
+            f"{subject} has format {found}, and this Nearsight reads up to {FORMAT}; "
             "upgrade Nearsight."
         )
     return int(found)
 
 
-def _migrate(file: Path, found: int) -> None:
-    with _attached(file, write=True) as db:
+def _migrate(home: Path, found: int) -> None:
+    recovery.copy_before_migration(home, found)
+    with attached(home / CATALOGUE, write=True) as db:
         upgrade(db, found)
 
 
@@ -90,7 +62,7 @@ def stamp(home: Path) -> tuple[bytes, int] | None:
     """
     with suppress(OSError):
         if mark := _stamp_file(home).read_bytes():
-            return mark, (home / "catalogue.duckdb").stat().st_mtime_ns
+            return mark, (home / CATALOGUE).stat().st_mtime_ns
     return None
 
 
@@ -102,32 +74,69 @@ def renew_stamp(home: Path) -> tuple[bytes, int] | None:
     return stamp(home)
 
 
+def remove_stamp(home: Path) -> None:
+    _stamp_file(home).unlink(missing_ok=True)
+
+
 @contextmanager
-def transaction(home: Path, write: bool = False) -> Iterator[Database]:
-    """The catalogue, to this thread alone. What is written is committed whole or not at all."""
-    file = home / "catalogue.duckdb"
+def locked(home: Path) -> Iterator[None]:
+    """Keep every transaction out, and turn the faults of the disk and the file into messages."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with ExitStack() as held:
-            held.enter_context(FileLock(home / "catalogue.lock").acquire(_PATIENCE, 0.002))
-            if not file.exists():
-                _create(file)
-            # Read first in any case: even attaching for writing can change a newer store's file.
-            with _attached(file, write=False) as db:
-                found = _checked_format(db, home)
-                if found == FORMAT and not write:
-                    yield db
-                    return
-            _stamp_file(home).unlink(missing_ok=True)
-            # On a full disk the old format is still read, so that a collection can be removed.
-            with suppress(*() if write else _FAULTS):
-                if found < FORMAT:
-                    _migrate(file, found)
-            yield held.enter_context(_attached(file, write))
+        with FileLock(home / "catalogue.lock").acquire(_PATIENCE, 0.002):
+            finish_swap(home)
+            yield
     except Timeout as error:
         raise StoreError(f"Another program has held the store in {home} for too long.") from error
     except OSError as error:
         raise StoreError(f"The store in {home} cannot be used ({error.strerror}).") from error
-    except _FAULTS as error:
+    except duckdb.Error as error:
+        if is_damage(error):
+            raise recovery.damaged(home, error) from error
+        if not is_fault(error):
+            raise
         cause = str(error).partition("\n")[0]
-        raise StoreError(f"The catalogue {file} cannot be used ({cause}).") from error
+        raise StoreError(f"The catalogue {home / CATALOGUE} cannot be used ({cause}).") from error
+
+
+@contextmanager
+def _opened(home: Path, write: bool) -> Iterator[Database]:
+    if not (home / CATALOGUE).exists():
+        _create(home)
+    # Read first in any case: even attaching for writing can change a newer store's file.
+    with attached(home / CATALOGUE) as db:
+        found = checked_format(db, f"The store in {home}")
+        if found == FORMAT and not write:
+            yield db
+            return
+    if recovery.known_damaged(home):
+        raise recovery.lost(home, "damaged")
+    remove_stamp(home)
+    hindrance = None
+    try:
+        if found < FORMAT:
+            _migrate(home, found)
+    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+        if write or is_damage(error):
+            raise
+        hindrance = error  # On a full disk, whatever the old format can answer is still read.
+    with attached(home / CATALOGUE, write) as db:
+        try:
+            yield db
+        except duckdb.ProgrammingError as error:
+            raise hindrance or error from None
+
+
+@contextmanager
+def transaction(home: Path, write: bool = False) -> Iterator[Database]:
+    """The catalogue, to this thread alone. What is written is committed whole or not at all."""
+    with locked(home):
+        with _opened(home, write) as db:
+            yield db
+        recovery.keep_recent_copy(home, write)
+
+
+def check(home: Path) -> None:
+    """Read the whole catalogue, and raise if any of it is damaged."""
+    with transaction(home) as db:
+        read_all(db)

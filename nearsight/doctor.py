@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from nearsight.engine.devices import device
 from nearsight.engine.pipeline import PIPELINE
 from nearsight.engine.threads import THREADS
-from nearsight.errors import StoreError
+from nearsight.errors import NearsightError, StoreError
 from nearsight.home import home
-from nearsight.index_store import collections, images, records
+from nearsight.index_store import catalogue, collections, images, records
 from nearsight.index_store.collections import CollectionStore, Header
 
 _EXTRAS = {"heic": "pillow_heif", "semantic": "transformers", "cluster": "distributed"}
@@ -19,25 +19,27 @@ _EXTRAS = {"heic": "pillow_heif", "semantic": "transformers", "cluster": "distri
 
 @dataclass(frozen=True)
 class Finding:
+    """One check: what was looked at, what was found, and whether that is as it should be."""
+
     subject: str
     detail: str
     ok: bool = True
 
 
 def diagnose() -> list[Finding]:
-    """Say what is installed and in use, and read every stored signature to check it."""
-    using = device()
-    findings = [
-        Finding(
-            "Nearsight", f"{metadata.version('nearsight')} on Python {platform.python_version()}"
-        ),
-        Finding("Device", f"{using.name} with {THREADS} threads, because {using.reason}"),
-        *([Finding("FAISS", using.problem, ok=False)] if using.problem else []),
-    ]
+    """Say what is installed and in use, and check the catalogue and every signature.
+
+    Example:
+        >>> [finding.detail for finding in ns.diagnose() if not finding.ok]
+        []
+    """
+    version = f"{metadata.version('nearsight')} on Python {platform.python_version()}"
+    findings = [Finding("Nearsight", version), *_device_findings()]
     for extra, module in _EXTRAS.items():
         state = "installed" if find_spec(module) else f'not installed: pip install ".[{extra}]"'
         findings.append(Finding(f"Extra {extra}", state))
     try:
+        catalogue.check(home())
         listed = collections.listing(home())
     except StoreError as error:
         return [*findings, Finding("Store", str(error), ok=False)]
@@ -47,6 +49,15 @@ def diagnose() -> list[Finding]:
         intact = Finding(subject, f"{count:,} image{'s' * (count != 1)}, signatures intact")
         findings += [Finding(subject, problem, ok=False) for problem in problems] or [intact]
     return findings
+
+
+def _device_findings() -> list[Finding]:
+    try:
+        using = device()
+    except NearsightError as error:
+        return [Finding("Device", str(error), ok=False)]
+    found = Finding("Device", f"{using.name} with {THREADS} threads, because {using.reason}")
+    return [found, *([Finding("FAISS", using.problem, ok=False)] if using.problem else [])]
 
 
 def _problems(header: Header) -> list[str]:

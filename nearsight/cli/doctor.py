@@ -15,9 +15,9 @@ def doctor(as_json: Json = False) -> None:
     findings = ns.diagnose()
     healthy = all(finding.ok for finding in findings)
     if as_json:
-        print_json(
-            {"ok": healthy, "device": ns.device().name, "findings": list(map(asdict, findings))}
-        )
+        usable = all(finding.ok for finding in findings if finding.subject == "Device")
+        device = ns.device().name if usable else None
+        print_json({"ok": healthy, "device": device, "findings": list(map(asdict, findings))})
     else:
         rows = ([it.subject, "ok" if it.ok else "PROBLEM", it.detail] for it in findings)
         print_table(["Check", "State", "Detail"], rows)

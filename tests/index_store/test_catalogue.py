@@ -38,7 +38,7 @@ def test_a_file_that_is_no_catalogue_is_named_and_left(home, content):
     else:
         file.write_bytes(content)
     before = file.read_bytes()
-    with pytest.raises(StoreError, match=r"catalogue\.duckdb cannot be used"):
+    with pytest.raises(StoreError, match=r"catalogue\.duckdb is damaged"):
         collections.create(home, "photos", 1)
     assert file.read_bytes() == before
 

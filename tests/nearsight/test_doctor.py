@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -52,3 +55,10 @@ def test_an_unusable_catalogue_is_a_finding(home):
     (home / "catalogue.duckdb").write_text("nonsense")
     [problem] = problems()
     assert "catalogue.duckdb" in problem
+
+
+def test_a_mistake_in_the_device_setting_is_a_finding():
+    command = [sys.executable, "-m", "nearsight", "doctor", "--json"]
+    done = subprocess.run(command, env=os.environ | {"NEARSIGHT_DEVICE": "x"}, capture_output=True)
+    [problem] = [it for it in json.loads(done.stdout)["findings"] if not it["ok"]]
+    assert "NEARSIGHT_DEVICE" in problem["detail"]
