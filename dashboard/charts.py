@@ -5,10 +5,10 @@ from typing import Literal
 
 import streamlit as st
 
-import nearsight as ns
 from nearsight.dashboard import palette
 from nearsight.dashboard.figures.pictures import Pixels
 from nearsight.dashboard.figures.style import Figure
+from nearsight.files.pictures import encode_jpeg
 
 
 def chart(figure: Figure, key: str, alt: str, saved: bool = False) -> None:
@@ -28,7 +28,7 @@ def chart(figure: Figure, key: str, alt: str, saved: bool = False) -> None:
 
 
 def picture(pixels: Pixels, alt: str) -> None:
-    st.image(ns.encode_jpeg(pixels, 1440), width="stretch", alt=alt)
+    st.image(encode_jpeg(pixels, 1440), width="stretch", alt=alt)
 
 
 def heading(title: str, hint: str) -> None:

@@ -1,10 +1,11 @@
 """The controls that Search and Explain share. Each reads and writes the address."""
 
+from functools import partial
+
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address
-from nearsight.dashboard.question import FIT_EPSILON, FIT_PROBES
+from nearsight.dashboard import address, question
 from nearsight.dashboard.text import NO_CATEGORY, literal
 
 EPSILON_HINT = (
@@ -21,11 +22,29 @@ def measure_title(name: str) -> str:
     return ns.MEASURES[name].title
 
 
-def measure(settings: ns.Settings) -> None:
-    def choose(name: str) -> None:
-        alike = ns.MEASURES[name].parts == settings.method.parts
-        address.change(measure=name, **dict.fromkeys(() if alike else ("probes", *FIT_PROBES)))
+def _bound(settings: ns.ResolvedSettings, name: str) -> address.Binding:
+    def write(value: object) -> None:
+        address.change(**question.changes(settings, **{name: value}))
 
+    return address.bound(name, getattr(settings, name), write=write)
+
+
+def exact(settings: ns.ResolvedSettings) -> None:
+    hint = "Use no shortlist and no estimate, however long it takes."
+    st.toggle("Always exact", help=hint, **_bound(settings, "exact"))
+
+
+def rerankers(settings: ns.ResolvedSettings) -> None:
+    def switch(name: str, on: bool) -> None:
+        others = [it for it in settings.rerankers if it != name]
+        address.change(rerank=",".join(others + [name] * on), diffuse=None)
+
+    for name, reranker in ns.RERANKERS.items():
+        binding = address.bound(name, name in settings.rerankers, write=partial(switch, name))
+        st.toggle(name.capitalize(), help=reranker.summary, **binding)
+
+
+def measure(settings: ns.ResolvedSettings) -> None:
     st.selectbox(
         "Measure",
         list(ns.MEASURES),
@@ -33,7 +52,7 @@ def measure(settings: ns.Settings) -> None:
         icon=":material/straighten:",
         label_visibility="collapsed",
         width=170,
-        **address.bound("measure", settings.measure, write=choose),
+        **_bound(settings, "measure"),
     )
 
 
@@ -57,7 +76,7 @@ def category(counts: dict[str, int]) -> str | None:
     return chosen
 
 
-def probes(settings: ns.Settings) -> None:
+def probes(settings: ns.ResolvedSettings) -> None:
     """How pictures are described: each setting that the measure has, but for ε."""
     if settings.probes is not None:
         usual = ns.Settings(settings.measure).resolved().probes
@@ -68,7 +87,7 @@ def probes(settings: ns.Settings) -> None:
             accept_new_options=True,
             filter_mode="prefix",
             help="Choose a set, or type probes joined by commas, such as `l,a,b`.",
-            **address.bound("probes", settings.probes, *FIT_PROBES),
+            **_bound(settings, "probes"),
         )
         if named:
             st.caption(literal(named.summary))
@@ -82,23 +101,22 @@ def probes(settings: ns.Settings) -> None:
             st.number_input(label, 0.0, step=step, format="%g", help=hint, **binding)
 
 
-def widest_epsilon(settings: ns.Settings) -> float:
+def widest_epsilon(settings: ns.ResolvedSettings) -> float:
     """The end of ε's range: twice the usual value for these probes, or more if that is asked."""
-    usual = ns.Settings(settings.measure, settings.probes).resolved().epsilon or 0.5
-    return max(2 * usual, settings.epsilon or 0.0)
+    return max(2 * (settings.usual_epsilon or 0.5), settings.epsilon or 0.0)
 
 
-def epsilon(settings: ns.Settings, tooltip: str | None = None) -> None:
+def epsilon(settings: ns.ResolvedSettings, tooltip: str | None = None) -> None:
     if settings.epsilon is not None:
         widest = widest_epsilon(settings)
         step = 0.01 if widest > 0.5 else 0.005
-        binding = address.bound("epsilon", settings.epsilon, *FIT_EPSILON)
+        binding = _bound(settings, "epsilon")
         st.slider("Tolerance ε", 0.0, widest, step=step, format="%g", help=tooltip, **binding)
         if not tooltip:
             st.caption(EPSILON_HINT)
 
 
-def tuning(settings: ns.Settings) -> None:
+def tuning(settings: ns.ResolvedSettings) -> None:
     """ε and the rest, for a row."""
     if settings.epsilon is not None:
         with st.container(width=220):

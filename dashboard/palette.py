@@ -19,5 +19,7 @@ def mark(colour: str, shape: str = "●") -> str:
     return f':color[{shape}]{{foreground="{colour}"}}'
 
 
-def of_measure(settings: ns.Settings) -> str:
-    return hue(list(ns.MEASURES).index(settings.method.name))
+def of_measure(settings: ns.ResolvedSettings) -> str:
+    """A stored comparison may have a measure that this process lacks."""
+    known = list(ns.MEASURES)
+    return hue(known.index(settings.measure)) if settings.measure in known else QUIET

@@ -3,26 +3,24 @@
 import hashlib
 import threading
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, cast
+from dataclasses import dataclass, field
+from typing import Any
 
 from cachetools import LRUCache
 
 import nearsight as ns
 from nearsight.dashboard import address
 from nearsight.dashboard.components.grid import Action
+from nearsight.search.request import with_box
 
 QUERY = ("like", "upload", "unlike", "box")
-# The settings that stop fitting when another is changed: probes have their own scale, and so on.
-FIT_EPSILON = ("rounding",)
-FIT_PROBES = ("epsilon", "size_weight", *FIT_EPSILON)
 SEARCH = Action("Search with this picture", lambda path: address.visit("search", like=path))
-_UPLOADS: LRUCache[str, "Example"] = LRUCache(2**29, lambda it: len(it.query))
+_UPLOADS: LRUCache[str, "NamedPicture"] = LRUCache(2**29, lambda it: len(it.query))
 _uploads_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Example:
+class NamedPicture:
     """`key` stands for it in the address, under the name `slot`."""
 
     slot: str
@@ -40,28 +38,28 @@ def keep_upload(name: str, content: bytes) -> str:
         raise ns.NearsightError(f"{name}: {error}") from error
     key = hashlib.sha256(content).hexdigest()[:24]
     with _uploads_lock:
-        _UPLOADS[key] = Example("upload", key, name, content)
+        _UPLOADS[key] = NamedPicture("upload", key, name, content)
     return key
 
 
-def _upload(key: str) -> Example:
+def _upload(key: str) -> NamedPicture:
     with _uploads_lock:
         if key in _UPLOADS:
             return _UPLOADS[key]
     raise ns.NearsightError("The server no longer has that uploaded picture; upload it again.")
 
 
-def stored(collection: ns.Collection, slot: str) -> list[Example]:
+def stored(collection: ns.Collection, slot: str) -> list[NamedPicture]:
     """Paths in the address name images of the collection, and never files on the server."""
     images = map(collection.image, address.texts(slot))
-    return [Example(slot, image.path, image.path, image, image.category) for image in images]
+    return [NamedPicture(slot, image.path, image.path, image, image.category) for image in images]
 
 
 def has_query() -> bool:
     return bool(address.texts("like") or address.texts("upload"))
 
 
-def examples(collection: ns.Collection) -> list[Example]:
+def examples(collection: ns.Collection) -> list[NamedPicture]:
     return [*map(_upload, address.texts("upload")), *stored(collection, "like")]
 
 
@@ -75,31 +73,34 @@ def box() -> tuple[int, ...] | None:
 
 
 def set_box(numbers: Sequence[int]) -> None:
-    address.change(box=",".join(map(str, numbers)))
+    """Probes that were chosen for whole pictures do not carry over to the first box."""
+    fresh = {} if address.text("box") else {"probes": None}
+    address.change(box=",".join(map(str, numbers)), **fresh)
 
 
-def settings(collection: ns.Collection, measure: str | None = None) -> ns.Settings:
-    """The address's settings over the collection's, for its measure or else for `measure`."""
-    defaults = collection.defaults
-    asked = ns.Settings(
-        address.text("measure") or defaults.measure,
-        address.text("probes"),
-        address.number("epsilon", float),
+def asked(collection: ns.Collection) -> ns.Settings:
+    """What the address says of the settings. It has the same names for them as Python has."""
+    return ns.Settings.of(
+        measure=address.text("measure") or collection.defaults.measure,
+        probes=address.text("probes"),
+        epsilon=address.number("epsilon", float),
         size_weight=address.number("size_weight", float),
         tile=address.number("tile", int),
         colours=address.number("colours", int),
         rounding=address.number("rounding", float),
         exact=address.flag("exact"),
         shortlist=address.number("shortlist", int),
+        rerank=address.text("rerank"),
+        diffuse=address.flag("diffuse") or None,
     )
-    if measure is not None:  # Probes and ε carry over only between measures on the same parts.
-        alike = ns.Settings(measure).method.parts == asked.method.parts
-        asked = (
-            replace(asked, measure=measure) if alike else ns.Settings(measure, exact=asked.exact)
-        )
-    return asked.over(defaults).resolved()
 
 
-def options(chosen: ns.Settings) -> ns.Options:
-    """The settings as keywords. The address has the same names for them."""
-    return cast("ns.Options", asdict(chosen))
+def settings(collection: ns.Collection, measure: str | None = None) -> ns.ResolvedSettings:
+    """The settings for the question in the address, under its measure or else under `measure`."""
+    queries = with_box([it.query for it in examples(collection)], box())
+    return collection.resolve(queries, settings=asked(collection), measure=measure)
+
+
+def changes(present: ns.Settings, **fields: Any) -> dict[str, Any]:
+    """What to write to the address for these new values: with them goes what no longer fits."""
+    return dict.fromkeys(present.unfitted_by(**fields)) | fields

@@ -6,19 +6,20 @@ from typing import Any, TypeVar
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import question
+from nearsight.dashboard.jobs import Job, Jobs
 from nearsight.dashboard.text import Halt, counted, duration, literal, plain_errors
+from nearsight.engine.boxes import PROBES as BOX_PROBES
 
 Value = TypeVar("Value")
 
-_TASKS = ns.Jobs()  # What users started: indexing and comparisons.
-_ANSWERS = ns.Jobs()  # What pages need in order to draw. It doubles as their cache.
+_TASKS = Jobs()  # What users started: indexing and comparisons.
+_ANSWERS = Jobs()  # What pages need in order to draw. It doubles as their cache.
 _PATIENCE = 1.0  # Seconds. Quicker work shows no progress bar.
 _DESCRIBED_UNASKED = 5000  # Pictures, or about a minute. Longer work waits for a click.
 
 
 @st.fragment(run_every=0.5)
-def _watch(job: ns.Job[Any], title: str) -> None:
+def _watch(job: Job[Any], title: str) -> None:
     """Show a job's progress, and run the page again when it ends."""
     if job.finished():
         st.rerun()
@@ -35,7 +36,7 @@ def _watch(job: ns.Job[Any], title: str) -> None:
         st.button("Cancel", key=f"cancel-{title}", on_click=job.cancel, disabled=job.cancelled)
 
 
-def start(key: Hashable, work: Callable[[ns.Reporter], Value]) -> ns.Job[Value]:
+def start(key: Hashable, work: Callable[[ns.Reporter], Value]) -> Job[Value]:
     if running(key):
         raise ns.NearsightError("That is already under way; wait for it, or cancel it.")
     _TASKS.forget(key)
@@ -80,18 +81,17 @@ def answer(
     return _outcome((collection, collection.revision, question), title, work)
 
 
-def is_usual(collection: ns.Collection, settings: ns.Settings) -> bool:
+def is_usual(collection: ns.Collection, settings: ns.ResolvedSettings) -> bool:
     """Other probes may download a model, so an address alone does not start computing them."""
-    usual = ns.Settings(settings.measure), collection.defaults
-    return any(settings.probes == it.resolved().probes for it in usual)
+    usual = ns.Settings(settings.measure).resolved(), collection.defaults
+    return settings.probes in (BOX_PROBES, *(it.probes for it in usual))
 
 
-def prepare(collection: ns.Collection, settings: ns.Settings) -> None:
+def prepare(collection: ns.Collection, settings: ns.ResolvedSettings) -> None:
     """Halt until the images are described as these settings need."""
-    options = question.options(settings)
     # The check looks at every image, so a yes is remembered until they change.
     state = collection, collection.revision, settings
-    if st.session_state.get("prepared") == state or collection.is_prepared(**options):
+    if st.session_state.get("prepared") == state or collection.is_prepared(settings=settings):
         st.session_state.prepared = state
         return
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
@@ -108,6 +108,8 @@ def prepare(collection: ns.Collection, settings: ns.Settings) -> None:
                 raise Halt
         offer.empty()
     _outcome(
-        key, f"Preparing {settings.label}", lambda report: collection.prepare(report, **options)
+        key,
+        f"Preparing {settings.label}",
+        lambda report: collection.prepare(report, settings=settings),
     )
     _ANSWERS.forget(key)  # Images that are added later need it again.

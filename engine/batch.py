@@ -11,7 +11,7 @@ from nearsight.engine.arrays import Array, Floats, Indices
 from nearsight.engine.kernels.points import Points, Stack, merge_equal
 from nearsight.engine.measures.measure import Terms
 from nearsight.engine.pipeline import reading
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.shortlist.sketches import centroids_of, sketches_of
 from nearsight.engine.signature import Signature
 from nearsight.engine.tolerance.average import TOO_MANY_CLASSES
@@ -22,7 +22,7 @@ from nearsight.errors import NearsightError
 class Batch:
     """`places` gives each original row's point within its own signature."""
 
-    settings: Settings
+    settings: ResolvedSettings
     stack: Stack
     places: Indices
     centroids: Floats
@@ -38,13 +38,13 @@ class Batch:
             )
 
     @classmethod
-    def of(cls, signatures: Sequence[Signature], settings: Settings) -> "Batch":
+    def of(cls, signatures: Sequence[Signature], settings: ResolvedSettings) -> "Batch":
         features = np.concatenate([signature.features for signature in signatures])
         weights = np.concatenate([signature.weights for signature in signatures])
         return _prepare(features, weights, _starts(signatures), settings)
 
     @classmethod
-    def of_one(cls, signature: Signature, settings: Settings) -> "Batch":
+    def of_one(cls, signature: Signature, settings: ResolvedSettings) -> "Batch":
         """Kept for as long as the signature is, since a loop over pairs meets each many times."""
         batch = _last_of.get(signature)
         if batch is None or batch.settings is not settings:
@@ -52,7 +52,7 @@ class Batch:
         return batch
 
     @classmethod
-    def of_tables(cls, tables: Sequence[Array], settings: Settings) -> "Batch":
+    def of_tables(cls, tables: Sequence[Array], settings: ResolvedSettings) -> "Batch":
         """The same as `of` their signatures, without making each one."""
         whole, starts = np.concatenate(tables), _starts(tables)
         areas = whole[:, -1].astype(np.float64)
@@ -96,7 +96,9 @@ def _starts(items: Sequence[Signature] | Sequence[Array]) -> Indices:
     return np.cumsum([0, *map(len, items)])
 
 
-def _prepare(features: Floats, weights: Floats, starts: Indices, settings: Settings) -> Batch:
+def _prepare(
+    features: Floats, weights: Floats, starts: Indices, settings: ResolvedSettings
+) -> Batch:
     width = features.shape[1]
     if settings.rounding:
         features = np.rint(features / settings.rounding) * settings.rounding

@@ -4,6 +4,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Floats
 from nearsight.engine.devices import nearest
+from nearsight.engine.threads import on_new_thread
 
 LANDMARKS = 2000
 _ANCHORS = 3
@@ -17,7 +18,7 @@ def embed(sketches: Floats) -> Floats:
     if len(distinct) < 4:
         return np.column_stack([inverse, np.zeros(len(inverse))])
     tsne = TSNE(perplexity=min(30, (len(distinct) - 1) / 3), max_iter=500, random_state=0, n_jobs=1)
-    return np.asarray(tsne.fit_transform(distinct), np.float64)[inverse]
+    return np.asarray(on_new_thread(tsne.fit_transform, distinct), np.float64)[inverse]
 
 
 def place(sketches: Floats, landmarks: Floats, points: Floats) -> Floats:

@@ -19,7 +19,7 @@ from nearsight.engine.segmentation.colours import find_colours
 from nearsight.engine.segmentation.partition import Partition
 from nearsight.engine.segmentation.regions import find_regions, to_working_size
 from nearsight.engine.segmentation.tiles import find_tiles
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings
 from nearsight.errors import NearsightError
 
 # Raise this with any change to the tables or regions that a picture gives.
@@ -61,8 +61,8 @@ def base_recipe() -> Recipe:
 
 
 @lru_cache(256)
-def reading(settings: Settings) -> Reading:
-    """What resolved settings need."""
+def reading(settings: ResolvedSettings) -> Reading:
+    """What is computed and read for these settings."""
     if settings.colours:
         return Reading(Recipe("colours", settings.colours, tuple("lab")), tuple("lab"), (1.0,) * 3)
     scales = probe_set(settings.probes or "").scales

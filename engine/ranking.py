@@ -25,30 +25,52 @@ class Measured(NamedTuple):
     def join(cls, pieces: Sequence["Measured"]) -> "Measured":
         return cls(*map(np.hstack, zip(*pieces, strict=True)))
 
+    def at(self, columns: Array) -> "Measured":
+        return Measured(*(values[:, columns] for values in self))
+
 
 class Scorer(Protocol):
-    def __call__(self, batch: Batch, chosen: Indices, cutoff: float) -> Measured:
-        """Measure the chosen members. A distance past the cutoff may be left infinite."""
+    """One query, ready to be measured against images. It can be sent to a cluster."""
+
+    def distances(self, batch: Batch, chosen: Indices, cutoff: float) -> Floats:
+        """(len(chosen), 2): distances and their errors. One past the cutoff may be infinite."""
+
+    def gaps(self, sketches: Floats) -> Floats:
+        """What breaks ties between the images with these sketches."""
+
+
+class WholeScorer:
+    """Measures a whole picture, which is the one signature in `query`."""
+
+    def __init__(self, query: Batch) -> None:
+        self._query, [self._sketch] = query, query.sketches(np.arange(1))
+
+    def distances(self, batch: Batch, chosen: Indices, cutoff: float) -> Floats:
+        if cutoff == np.inf or not batch.settings.method.above_emd:
+            return batch.distances(self._query[0], chosen, cutoff)
+        # Moving weight costs at least the distance between the centroids (Rubner's bound).
+        hopeful = sketch_gaps(batch.centroids[chosen], self._query.centroids[0]) <= cutoff
+        found = np.full((len(chosen), 2), (np.inf, 0.0))
+        found[hopeful] = batch.distances(self._query[0], chosen[hopeful], cutoff)
+        return found
+
+    def gaps(self, sketches: Floats) -> Floats:
+        return sketch_gaps(sketches, self._sketch)
 
 
 # Loads some candidates, and hands each piece of them to a function, on all cores.
 Each = Callable[[Indices, Callable[[Batch, Indices], Measured]], Iterable[Measured]]
 
 
-def score(queries: Batch, batch: Batch, chosen: Indices, cutoff: float = np.inf) -> Measured:
-    """The `Scorer` of whole images, once it is given its `queries`."""
-    found = np.zeros((3, len(queries), len(chosen)))
-    for row, sketch in enumerate(queries.sketches(np.arange(len(queries)))):
-        distances, errors, gaps = found[:, row]
-        distances[:], hopeful = np.inf, np.arange(len(chosen))
-        if queries.settings.method.above_emd:
-            # Moving weight costs at least the distance between the centroids (Rubner's bound).
-            bounds = sketch_gaps(batch.centroids[chosen], queries.centroids[row])
-            hopeful = hopeful[bounds <= cutoff]
-        measured = batch.distances(queries[row], chosen[hopeful], cutoff)
-        distances[hopeful], errors[hopeful] = measured.T
-        if (kept := distances <= cutoff).any():
-            gaps[kept] = sketch_gaps(batch.sketches(chosen[kept]), sketch)
+def score(
+    scorers: Sequence[Scorer], batch: Batch, chosen: Indices, cutoff: float = np.inf
+) -> Measured:
+    """Measure the chosen members of a batch against each query."""
+    found = np.zeros((3, len(scorers), len(chosen)))
+    for row, scorer in enumerate(scorers):
+        found[:2, row] = scorer.distances(batch, chosen, cutoff).T
+        if (kept := found[0, row] <= cutoff).any():
+            found[2, row, kept] = scorer.gaps(batch.sketches(chosen[kept]))
     return Measured(*found)
 
 
@@ -59,7 +81,7 @@ def score_top(scorer: Scorer, each: Each, candidates: Indices, top: int) -> Meas
     """
     scored, best, cutoff, start, stop = [], np.empty(0), np.inf, 0, top
     while start < len(candidates):
-        work = partial(scorer, cutoff=cutoff)
+        work = partial(score, [scorer], cutoff=cutoff)
         scored.append(Measured.join(list(each(candidates[start:stop], work))))
         best = np.sort(np.concatenate([best, scored[-1].distances[0]]))[:top]
         cutoff = float(best[-1]) * (1 + _MARGIN) + _MARGIN

@@ -9,15 +9,22 @@ from numpy.typing import ArrayLike
 from nearsight.engine.arrays import Array, Floats
 from nearsight.engine.checks import checked_array, checked_rows
 from nearsight.engine.pipeline import reading
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings, Settings
 from nearsight.errors import NearsightError
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Signature:
-    """`features` is (n, d), already scaled. `weights` is (n,), and is made to sum to 1.
+    """A weighted set of points that describes one image: one point for each of its parts.
 
-    `settings` says how it was made from a picture, and is `None` for plain arrays.
+    Attributes:
+        features: The points, shaped (n, d) and already scaled.
+        weights: Each point's share of the picture, shaped (n,). They are made to sum to 1.
+        settings: How it was made from a picture, or `None` for plain arrays.
+
+    Example:
+        >>> ns.Signature([[0.0], [1.0]], [1, 3]).weights
+        array([0.25, 0.75])
     """
 
     features: Floats
@@ -35,7 +42,8 @@ class Signature:
         vars(self).update(features=rows, weights=shares, settings=settings)
 
     @classmethod
-    def from_table(cls, table: Array, settings: Settings) -> "Signature":
+    def from_table(cls, table: Array, settings: ResolvedSettings) -> "Signature":
+        """The signature in a stored table of unscaled probe values and areas."""
         features = reading(settings).features(table)
         origin = Settings(
             settings.measure, settings.probes, None, None, settings.tile, settings.colours

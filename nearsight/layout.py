@@ -7,37 +7,53 @@ import numpy as np
 from nearsight.engine.arrays import Floats
 from nearsight.engine.batch import Batch
 from nearsight.engine.layout import LANDMARKS, embed, place
+from nearsight.engine.probes import PROBE_SETS
+from nearsight.engine.settings import Settings
+from nearsight.index.on_demand import open_view
+from nearsight.index_store.collections import CollectionStore
+from nearsight.loading.defaults import load_defaults
+from nearsight.loading.pieces import Pieces
+from nearsight.loading.retry import retry_if_changed
+from nearsight.loading.saved import saved_array
 from nearsight.loading.view import View
-from nearsight.progress import Progress
+from nearsight.progress import Progress, Reporter
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """One path, category ("" for none) and (x, y) point for each image."""
+    """One path, category ("" for none) and (x, y) point for each image.
+
+    `left_out` counts those that have no point, because their originals are needed and away.
+    """
 
     paths: list[str]
     categories: list[str]
     points: Floats
+    left_out: int = 0
 
 
-def lay_out(view: View) -> Layout:
-    snapshot = view.snapshot
-    points = view.saved("layout", lambda: _points(view)) if len(snapshot) else np.empty((0, 2))
-    return Layout(snapshot.column("path"), snapshot.column("category"), points)
+@retry_if_changed
+def lay_out(store: CollectionStore, probes: str | None, progress: Reporter) -> Layout:
+    usual = load_defaults(store).probes
+    asked = Settings("emd", probes or (usual if usual in PROBE_SETS else None))
+    view = open_view(store, asked.resolved(), progress)
+    shown = view.tables.described
+    points = saved_array(view, "layout", lambda: _points(view)) if len(shown) else np.empty((0, 2))
+    paths, categories = (view.snapshot.column(name, shown) for name in ("path", "category"))
+    return Layout(paths, categories, points, view.tables.missing)
 
 
 def _points(view: View) -> Floats:
-    snapshot, everything = view.snapshot, np.arange(len(view.snapshot))
-    view.progress(Progress("Mapping", 0, len(snapshot)))
-    chosen = np.sort(np.argsort(snapshot.contents(everything))[:LANDMARKS])
-    landmarks = view.sketches(chosen)
+    shown, pieces = view.tables.described, Pieces(view)
+    view.progress(Progress("Mapping", 0, len(shown)))
+    landmarks = pieces.sketches(
+        np.sort(shown[np.argsort(view.snapshot.contents(shown))[:LANDMARKS]])
+    )
     points = embed(landmarks)
-    if len(chosen) < len(snapshot):
-        placed = []
-        for some in view.each(
-            everything, lambda *it: place(Batch.sketches(*it), landmarks, points)
-        ):
-            placed.append(some)
-            view.progress(Progress("Mapping", sum(map(len, placed)), len(snapshot)))
-        points = np.concatenate(placed)
-    return points
+    if len(landmarks) == len(shown):
+        return points
+    placed = []
+    for some in pieces.each(shown, lambda *it: place(Batch.sketches(*it), landmarks, points)):
+        placed.append(some)
+        view.progress(Progress("Mapping", sum(map(len, placed)), len(shown)))
+    return np.concatenate(placed)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple, TypedDict, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from nearsight.engine.arrays import PartMap
 from nearsight.engine.batch import Batch
 from nearsight.engine.pipeline import base_recipe, cut, describe, reading
 from nearsight.engine.segmentation.regions import stretch
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import Options, ResolvedSettings, Settings
 from nearsight.engine.signature import Signature
 from nearsight.errors import NearsightError
 from nearsight.files.pictures import ImageSource, read_picture
@@ -21,35 +21,29 @@ Comparable = ImageSource | Signature
 _FIRST = np.array([0])
 
 
-class Options(TypedDict, total=False):
-    """The fields of `Settings`, as keywords."""
-
-    measure: str | None
-    probes: str | None
-    epsilon: float | None
-    size_weight: float | None
-    tile: int | None
-    colours: int | None
-    rounding: float | None
-    exact: bool
-    shortlist: int | None
-
-
 @dataclass(frozen=True)
 class Comparison:
     """`error` is the standard error of an estimated distance, and 0 for an exact one."""
 
     distance: float
     error: float
-    settings: Settings
+    settings: ResolvedSettings
 
     @property
     def exact(self) -> bool:
+        """False if the distance is an estimate."""
         return self.error == 0
 
 
 def segment(image: ImageSource) -> PartMap:
-    """Each pixel's region, numbered from 0, in an array as high and wide as the upright image."""
+    """Each pixel's region, numbered from 0, in an array as high and wide as the upright image.
+
+    Args:
+        image: A path, bytes, a PIL image, an array, or an image from a collection.
+
+    Example:
+        >>> regions = ns.segment("cat.jpg").max() + 1
+    """
     picture = read_picture(image)
     labels = stretch(cut(picture.rgb, base_recipe()).labels, *picture.size[::-1])
     if labels.size < picture.rgb.size:  # A tiny picture may have no pixel left for a region.
@@ -60,15 +54,24 @@ def segment(image: ImageSource) -> PartMap:
 def signature(  # type: ignore[misc]
     image: ImageSource, probes: str | None = None, **options: Unpack[Options]
 ) -> Signature:
-    """Describe a picture by its regions or, for a measure that uses them, its tiles or colours."""
-    settings = Settings(probes=probes, **options)
-    if settings.measure is None and (settings.tile or settings.colours):
-        settings = replace(settings, measure="tile-nm" if settings.tile else "pmhd")
-    return signature_of(image, settings.resolved())
+    """Describe a picture by its regions or, for a measure that uses them, its tiles or colours.
+
+    Args:
+        image: A path, bytes, a PIL image, an array, or an image from a collection.
+        probes: What is looked at: a set's name, or probes joined by commas.
+        **options: The other fields of `Settings`. Give the `measure` for tiles or colours.
+
+    Example:
+        >>> ns.signature("cat.jpg", probes="paper").features.shape
+    """
+    asked = Settings.of(**options).changed(probes=probes)
+    if asked.measure is None and (asked.tile or asked.colours):
+        asked = replace(asked, measure="tile-nm" if asked.tile else "pmhd")
+    return signature_of(image, asked.resolved())
 
 
-def signature_of(source: Comparable, settings: Settings) -> Signature:
-    """The signature that resolved settings call for. A given one is checked against them."""
+def signature_of(source: Comparable, settings: ResolvedSettings) -> Signature:
+    """The signature that the settings call for. A given one is checked against them."""
     if isinstance(source, Signature):
         _check_fit(_Origin.of(source), settings)
         return source
@@ -96,41 +99,36 @@ def _check_width(origin: _Origin, width: int | None) -> None:
         )
 
 
-def _check_fit(origin: _Origin, settings: Settings) -> None:
+def _check_fit(origin: _Origin, settings: ResolvedSettings) -> None:
     wanted = reading(settings)
-    if origin.settings and reading(origin.settings) != wanted:
+    if origin.settings and reading(origin.settings.resolved()) != wanted:
         raise NearsightError(
             f"The signature was made for {origin.settings.label}, not for {settings.label}."
         )
     _check_width(origin, len(wanted.probes))
 
 
-def _inherit(settings: Settings, origins: Iterable[_Origin]) -> Settings:
-    made_for = (origin.settings for origin in origins)
-    return settings.over(next(filter(None, made_for), Settings(settings.measure)))
-
-
-def inherited(settings: Settings, *sources: object) -> Settings:
-    """Fill in the probes and parts from the first of `sources` that is a picture's signature."""
-    return _inherit(settings, map(_Origin.of, sources))
+def made_with(sources: Iterable[object]) -> list[Settings]:
+    """The settings of the first of `sources` that is a picture's signature, to inherit from."""
+    return [it.settings for it in sources if isinstance(it, Signature) and it.settings][:1]
 
 
 @lru_cache(256, typed=True)  # It takes longer than measuring the pair.
-def _settle(a: _Origin, b: _Origin, **options: Unpack[Options]) -> Settings:
-    settings = Settings(**options)
+def _settle(a: _Origin, b: _Origin, **options: Unpack[Options]) -> ResolvedSettings:
+    asked = Settings.of(**options)
     if a.settings or b.settings or not (a.width and b.width):
-        settings = _inherit(settings, (a, b)).resolved()
+        settings = asked.resolved(*filter(None, [a.settings or b.settings]))
         _check_fit(a, settings)
         _check_fit(b, settings)
         return settings
     _check_width(a, b.width)
-    if settings.method.uses_epsilon and settings.epsilon is None:
+    if asked.method.uses_epsilon and asked.epsilon is None:
         raise NearsightError("Signatures made from plain arrays have no default ε; give epsilon.")
-    bare = replace(settings, size_weight=settings.size_weight or 0, rounding=settings.rounding or 0)
+    bare = replace(asked, size_weight=asked.size_weight or 0, rounding=asked.rounding or 0)
     return replace(bare.resolved(), probes=None, tile=None, colours=None)
 
 
-def settle_pair(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Settings:
+def settle_pair(a: Comparable, b: Comparable, **options: Unpack[Options]) -> ResolvedSettings:
     """Resolve the settings for a pair, and check any signatures against them."""
     try:
         return _settle(_Origin.of(a), _Origin.of(b), **options)
@@ -139,7 +137,17 @@ def settle_pair(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Set
 
 
 def compare(a: Comparable, b: Comparable, **options: Unpack[Options]) -> Comparison:
-    """The distance between two pictures or signatures, estimated if it has too many classes."""
+    """The distance between two pictures, which is estimated if they have too many classes.
+
+    Args:
+        a: A picture or a signature.
+        b: Another.
+        **options: How to compare them: the fields of `Settings`.
+
+    Example:
+        >>> found = ns.compare("cat.jpg", "dog.jpg", measure="tile-nm")
+        >>> print(found.distance, found.error, found.exact)
+    """
     settings = settle_pair(a, b, **options)
     left, right = (
         Batch.of_one(it if isinstance(it, Signature) else signature_of(it, settings), settings)
@@ -155,6 +163,17 @@ def distance(  # type: ignore[misc]
     measure: str | None = None,
     **options: Unpack[Options],
 ) -> float:
-    """The exact distance between two pictures or signatures. Lower is nearer."""
+    """The exact distance between two pictures, or an error. Lower is nearer.
+
+    Args:
+        a: A picture or a signature.
+        b: Another.
+        measure: A name in `MEASURES`. By default that of the signatures, or else "tnm".
+        **options: The other fields of `Settings`.
+
+    Example:
+        >>> ns.distance("cat.jpg", "cat.jpg", "emd")
+        0.0
+    """
     options.update({"measure": measure, "exact": True})
     return compare(a, b, **options).distance

@@ -23,7 +23,7 @@ def styled(figure: Figure, height: int, **layout: Any) -> Figure:
     return figure.update_layout(**layout)
 
 
-def lines(settings: Sequence[ns.Settings]) -> list[dict[str, str]]:
+def lines(settings: Sequence[ns.ResolvedSettings]) -> list[dict[str, str]]:
     """Each one's line: its measure's colour, dashed where a measure comes again."""
     seen: Counter[str | None] = Counter()
     styles = []

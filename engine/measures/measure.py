@@ -1,4 +1,4 @@
-"""What a measure is: a row of the table in `engine.measures`."""
+"""What a measure is: a row of the table `MEASURES`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

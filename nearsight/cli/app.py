@@ -54,6 +54,9 @@ COLOURS = Option("--colours", metavar="K", help="The number of dominant colours 
 ROUNDING = Option(
     "--rounding", metavar="R", help="The grid for tile probes (default a tenth of ε; 0 for none)."
 )
+RERANK = Option(
+    "--rerank", metavar="R", help='Re-order results by these, joined by commas: diffusion, or "".'
+)
 SIZE_WEIGHT = Option(
     "--size-weight", metavar="W", help="How much a region's size counts as a feature in tNM."
 )
@@ -63,7 +66,8 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Exact = Annotated[bool, Option("--exact", help="Use no shortlist and no estimate.")]
 Shortlist = Annotated[int | None, Option(metavar="N", help="Measure only the N likeliest images.")]
 Diffuse = Annotated[
-    bool, Option("--diffuse", help="Re-order results over the collection's neighbour graph.")
+    bool | None,
+    Option("--diffuse/--no-diffuse", help="Re-order results over the neighbour graph, or do not."),
 ]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler.")

@@ -39,7 +39,7 @@ def compare(
 ) -> None:
     """Give the distance between two pictures. Lower is nearer."""
     settings = ns.Settings(measure, probes, epsilon, size_weight, tile, colours, rounding, exact)
-    found = ns.compare(first, second, **vars(settings))
+    found = ns.compare(first, second, settings=settings)
     if as_json:
         outcome = {"distance": found.distance, "error": found.error, "exact": found.exact}
         print_json(asdict(found.settings) | outcome)

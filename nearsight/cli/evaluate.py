@@ -11,6 +11,7 @@ from nearsight.cli.app import (
     EPSILON,
     MEASURE,
     PROBES,
+    RERANK,
     ROUNDING,
     SIZE_WEIGHT,
     TILE,
@@ -44,7 +45,8 @@ def evaluate(
     queries: Annotated[
         int | None, Option(metavar="N", help="Use N queries, drawn evenly from the categories.")
     ] = None,
-    diffuse: Diffuse = False,
+    diffuse: Diffuse = None,
+    rerank: Annotated[list[str] | None, RERANK] = None,
     scheduler: Scheduler = None,
     export: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the results to a .csv or .json file.")
@@ -72,10 +74,12 @@ def evaluate(
         rounding=rounding,
         exact=exact,
         shortlist=shortlist,
+        rerank=rerank,
+        diffuse=diffuse,
     )
     with progress_bar() as progress:
         evaluation = photos.evaluate(
-            settings, queries=queries, diffuse=diffuse, scheduler=scheduler, progress=progress
+            settings, queries=queries, scheduler=scheduler, progress=progress
         )
     if export:
         try:
@@ -117,7 +121,7 @@ def _print_evaluation(evaluation: "ns.Evaluation") -> None:
         ),
     )
     say("")
-    say(evaluation.verdict)
+    say(" ".join([evaluation.verdict, *evaluation.caveats]))
     for sweep in evaluation.sweeps:
         say(
             f"Half the queries choose {sweep.chosen.label}; "

@@ -10,6 +10,7 @@ from nearsight.cli.app import (
     EPSILON,
     MEASURE,
     PROBES,
+    RERANK,
     ROUNDING,
     SIZE_WEIGHT,
     TILE,
@@ -51,7 +52,8 @@ def search(
     exact: Exact = False,
     shortlist: Shortlist = None,
     top: Annotated[int, Option(metavar="K", help="How many results to give.")] = 20,
-    diffuse: Diffuse = False,
+    diffuse: Diffuse = None,
+    rerank: Annotated[str | None, RERANK] = None,
     unlike: Annotated[
         list[str] | None, Option(metavar="IMAGE", help="An example of what is not wanted.")
     ] = None,
@@ -64,7 +66,7 @@ def search(
     """Find the images in a collection that look most like the examples."""
     check_exclusive(exact, shortlist)
     settings = ns.Settings(
-        measure, probes, epsilon, size_weight, tile, colours, rounding, exact, shortlist
+        measure, probes, epsilon, size_weight, tile, colours, rounding, exact, shortlist, rerank
     )
     part = None if box is None else _box(box)
     with progress_bar() as progress:
@@ -76,7 +78,7 @@ def search(
             box=part,
             diffuse=diffuse,
             progress=progress,
-            **vars(settings),
+            settings=settings,
         )
     if as_json:
         print_json(result.to_dict())

@@ -20,7 +20,11 @@ from nearsight.engine.copies.matching import (
 from nearsight.engine.settings import Settings
 from nearsight.engine.threads import spread
 from nearsight.files.pictures import read_picture
+from nearsight.index.on_demand import open_view
 from nearsight.index_store.collections import CollectionStore
+from nearsight.loading.pieces import Pieces
+from nearsight.loading.retry import retry_if_changed
+from nearsight.loading.saved import saved_array
 from nearsight.loading.snapshot import Image
 from nearsight.loading.view import View
 from nearsight.progress import Progress, Reporter
@@ -30,12 +34,15 @@ _NEIGHBOURS, _AT_A_TIME = 8, 512
 _PIXELS_A_SAMPLE = 10  # A thumbnail is decoded no larger than a small version of it needs.
 
 
+@retry_if_changed
 def find_duplicates(store: CollectionStore, progress: Reporter) -> list[list[Image]]:
     """Groups, largest first. Within one, the best copy comes first."""
-    view = View.of(store, Settings("emd", PROBES).resolved(), progress)
+    view = open_view(store, Settings("emd", PROBES).resolved(), progress)
     members = defaultdict(list)
     if len(view.snapshot):
-        for position, leader in enumerate(view.saved("copies", lambda: _leaders(view)).tolist()):
+        for position, leader in enumerate(
+            saved_array(view, "copies", lambda: _leaders(view)).tolist()
+        ):
             members[leader].append(position)
     groups = sorted((group for group in members.values() if group[1:]), key=lambda it: -len(it))
     found = (view.snapshot.images(group) for group in groups)
@@ -67,10 +74,10 @@ def _candidates(view: View, distinct: Indices, first_of: Indices) -> Indices:
     shortlister, everything, pairs = Shortlister.of(view), np.arange(len(view.snapshot)), []
 
     def neighbours(batch: Batch, chosen: Indices) -> list[Indices]:
-        return shortlister.nearest(batch, chosen, _NEIGHBOURS + 1, everything)
+        return shortlister.nearest(shortlister.keys(batch, chosen), _NEIGHBOURS + 1, everything)
 
     shortlister.open()
-    rows = chain.from_iterable(view.each(distinct, neighbours))
+    rows = chain.from_iterable(Pieces(view).each(distinct, neighbours))
     for image, row in zip(distinct, rows, strict=True):
         others = np.unique(first_of[row])
         pairs.append(np.minimum(image, others) * len(everything) + np.maximum(image, others))
@@ -84,7 +91,7 @@ def _leaders(view: View) -> Indices:
     """For each image, one that stands for its whole group."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    _, distinct, inverse = np.unique(view.records.ids, return_index=True, return_inverse=True)
+    _, distinct, inverse = np.unique(view.tables.ids, return_index=True, return_inverse=True)
     first_of = distinct[inverse]  # Identical files go by the first of them.
     pairs, outlines = _candidates(view, distinct, first_of), _outlines(view, distinct)
 

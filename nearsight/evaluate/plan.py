@@ -3,9 +3,11 @@
 import hashlib
 import itertools
 import json
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,49 +15,88 @@ from nearsight.engine.arrays import Indices
 from nearsight.engine.checks import checked_count
 from nearsight.engine.evaluation.statistics import draw_evenly
 from nearsight.engine.pipeline import PIPELINE
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import DIFFUSION, ResolvedSettings, Settings
 from nearsight.errors import NearsightError
 from nearsight.loading.snapshot import Snapshot
 
 MOST_SETTINGS = 500
+# A query's path, and the X, Y, width and height of the part of it to search with.
+Boxes = tuple[tuple[str, tuple[float, ...]], ...]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`fingerprint` covers the images, their categories and the pipeline."""
+    """What an evaluation scores.
 
-    settings: tuple[Settings, ...]
-    diffuse: bool
+    Attributes:
+        settings: Each gets one result.
+        queries: The number of queries.
+        images: The number of images that are ranked.
+        fingerprint: A hash of the collection's images, their categories and the pipeline.
+        left_out: The number of images that could not be described, as their originals were away.
+        boxes: If there are any, these are the queries.
+    """
+
+    settings: tuple[ResolvedSettings, ...]
     queries: int
     images: int
     fingerprint: str
+    left_out: int = 0
+    boxes: Boxes = ()
+
+    @property
+    def diffuse(self) -> bool:
+        """Whether all of the settings use diffusion."""
+        return all(DIFFUSION in it.rerankers for it in self.settings)
 
     def to_json(self) -> str:
+        """The form in which it is stored."""
         return json.dumps(asdict(self))
 
     @classmethod
     def from_json(cls, text: str) -> "Plan":
+        """Read what `to_json` wrote. Up to store format 2, one flag set diffusion for them all."""
         fields = json.loads(text)
-        return cls(**fields | {"settings": tuple(Settings(**it) for it in fields["settings"])})
+        shared = {"rerank": DIFFUSION} if fields.pop("diffuse", False) else {}
+        settings = tuple(ResolvedSettings(**it | shared) for it in fields["settings"])
+        boxes = tuple((path, tuple(bounds)) for path, bounds in fields.get("boxes", ()))
+        return cls(**fields | {"settings": settings, "boxes": boxes})
 
 
-def combinations(choices: Mapping[str, Any], defaults: Settings) -> tuple[Settings, ...]:
-    """One resolved `Settings` for each distinct combination. A choice is a value or a list."""
-    lists = {}
-    for name, value in choices.items():
-        several = isinstance(value, Iterable) and not isinstance(value, str)
-        lists[name] = (list(value) or [None]) if several else [value]
-    if np.prod([float(len(values)) for values in lists.values()]) > 100 * MOST_SETTINGS:
+def combine(starts: Any, choices: Mapping[str, Any]) -> list[Settings]:
+    """Each of `starts` under each combination of `choices`, which are values or lists of them.
+
+    A start is a `Settings` or the name of a measure.
+    """
+    firsts = [Settings(it) if isinstance(it, str) else it for it in _alternatives(starts)]
+    lists = {"settings": firsts} | {
+        name: _alternatives(it) or [None] for name, it in choices.items()
+    }
+    if math.prod(map(len, lists.values())) > 100 * MOST_SETTINGS:
         raise NearsightError(f"An evaluation takes at most {MOST_SETTINGS} combinations.")
-    every = (dict(zip(lists, row, strict=True)) for row in itertools.product(*lists.values()))
-    return tuple(dict.fromkeys(Settings(**it).over(defaults).resolved() for it in every))
+    rows: Iterable[Any] = (
+        dict(zip(lists, it, strict=True)) for it in itertools.product(*lists.values())
+    )
+    return [Settings.of(**row) for row in rows]
 
 
-def choose_queries(snapshot: Snapshot, count: int | None) -> Indices:
-    """Images that share their category with another, in order of content."""
+def _alternatives(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def choose_queries(
+    snapshot: Snapshot, ranked: Indices, count: int | None, among: Indices | None = None
+) -> Indices:
+    """The `ranked` images that share their category with another, in order of content.
+
+    Given `among`, only those can be queries.
+    """
     names, codes = snapshot.categories
-    usable = (np.bincount(codes, minlength=len(names)) > 1) & (np.array(names, object) != "")
-    eligible = np.flatnonzero(usable[codes])
+    usable = (np.bincount(codes[ranked], minlength=len(names)) > 1) & (
+        np.array(names, object) != ""
+    )
+    eligible = ranked[usable[codes[ranked]]]
+    eligible = eligible if among is None else np.intersect1d(eligible, among)
     if len(eligible) == 0:
         raise NearsightError(
             "Evaluation needs a category with at least two images: sort them into sub-folders, "
@@ -68,6 +109,12 @@ def choose_queries(snapshot: Snapshot, count: int | None) -> Indices:
     return eligible[draw_evenly(snapshot.column("category", eligible), count)]
 
 
+_fingerprints: WeakKeyDictionary[Snapshot, str] = WeakKeyDictionary()
+
+
 def fingerprint(snapshot: Snapshot) -> str:
-    columns = [snapshot.column(name) for name in ("path", "category", "digest")]
-    return hashlib.sha256(json.dumps([PIPELINE, columns]).encode()).hexdigest()[:32]
+    if snapshot not in _fingerprints:
+        columns = [snapshot.column(name) for name in ("path", "category", "digest")]
+        hashed = hashlib.sha256(json.dumps([PIPELINE, columns]).encode())
+        _fingerprints[snapshot] = hashed.hexdigest()[:32]
+    return _fingerprints[snapshot]

@@ -11,11 +11,12 @@ import numpy as np
 
 from nearsight.engine.evaluation import metrics
 from nearsight.engine.evaluation.statistics import interval, leader_p_values, split_in_half
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import DIFFUSION, ResolvedSettings
 from nearsight.evaluate.plan import Plan
 from nearsight.evaluate.scores import QueryScore, Scores
 from nearsight.files.csv_cells import to_csv
 from nearsight.index_store.runs import RankingRow
+from nearsight.search.answers import left_out
 
 NEAREST_KEPT = 20
 SIGNIFICANCE = 0.05
@@ -23,15 +24,25 @@ SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True)
 class Run:
-    """A stored evaluation. `started` is in seconds since 1970, and `done` counts rankings."""
+    """A stored evaluation.
+
+    Attributes:
+        id: What `Collection.evaluation` loads it by.
+        started: In seconds since 1970.
+        plan: What it scores.
+        done: The number of rankings that are stored.
+        outdated: Whether the collection's pictures or categories have changed since it began.
+    """
 
     id: str
     started: float
     plan: Plan
     done: int
+    outdated: bool = False
 
     @property
     def finished(self) -> bool:
+        """Whether every query is ranked under all of the settings."""
         return self.done == self.plan.queries * len(self.plan.settings)
 
 
@@ -39,8 +50,8 @@ class Run:
 class Difference:
     """`better`'s mAP less `other`'s, on the same queries, with a paired permutation test."""
 
-    better: Settings
-    other: Settings
+    better: ResolvedSettings
+    other: ResolvedSettings
     gain: float
     interval: tuple[float, float]
     p_value: float
@@ -58,6 +69,7 @@ class Difference:
 
     @property
     def real(self) -> bool:
+        """Whether the gain is more than chance, at p < 0.05."""
         return self.p_value < SIGNIFICANCE
 
 
@@ -66,24 +78,36 @@ class Sweep:
     """Settings that differ in ε alone. Half the queries chose one; the rest are `held_out`."""
 
     results: list[Scores]
-    chosen: Settings
+    chosen: ResolvedSettings
     held_out: Scores
 
 
-def _family(settings: Settings) -> Settings:
+def _family(settings: ResolvedSettings) -> ResolvedSettings:
     """What the settings of one sweep have in common."""
     return replace(settings, epsilon=None, rounding=None)
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`results` has the scores of each of the plan's settings for which every query is done."""
+    """How well some settings retrieve each query's own category.
+
+    Until its run is finished it draws no conclusion: it has no winner, differences or sweeps.
+
+    Attributes:
+        run: Its plan, and how far that has got.
+        results: The scores of each of the settings for which every query is done.
+
+    Example:
+        >>> print(photos.evaluate(measure=["tnm", "emd"]).verdict)
+    """
 
     run: Run
     results: list[Scores]
 
     @classmethod
     def of(cls, run: Run, rows: Sequence[RankingRow]) -> "Evaluation":
+        """Score the stored `rows` of a `run`."""
+        run = replace(run, done=len(rows))  # More may have been stored since it was listed.
         groups = defaultdict(list)
         for row in rows:
             groups[row.setting].append(QueryScore.of(row, run.plan.images - 1))
@@ -92,17 +116,18 @@ class Evaluation:
 
     @property
     def leaderboard(self) -> list[Scores]:
+        """The results by falling mean average precision."""
         return sorted(self.results, key=lambda scores: -scores.map)
 
     @staticmethod
     def difference(a: Scores, b: Scores) -> Difference:
-        """For two settings that were picked before their scores were known."""
+        """Test `a` against `b`. They must have been picked before their scores were known."""
         return Difference.among([a, b] if a.map >= b.map else [b, a])[0]
 
     @cached_property
     def differences(self) -> list[Difference]:
         """The leader against each of the others, allowing for how many there are."""
-        return Difference.among(self.leaderboard) if self.results[1:] else []
+        return Difference.among(self.leaderboard) if self.run.finished and self.results[1:] else []
 
     @property
     def verdict(self) -> str:
@@ -110,6 +135,11 @@ class Evaluation:
 
         The winner at another ε is a rival only if there is no other.
         """
+        if not self.run.finished:
+            return (
+                f"This comparison is unfinished, with {len(self.results):,} of "
+                f"{len(self.run.plan.settings):,} settings scored, so it has no winner yet."
+            )
         if len(self.results) < 2:
             return " ".join(
                 f"{it.settings.label} has a mAP of {it.map:.3f}." for it in self.results
@@ -125,8 +155,17 @@ class Evaluation:
             f"{judgement} (p = {lead.p_value:.2g})."
         )
 
+    @property
+    def caveats(self) -> list[str]:
+        """What else to know before relying on the scores, in a sentence each."""
+        changed = "The collection's pictures or categories have changed since this comparison."
+        return [changed] * self.run.outdated + left_out(self.run.plan.left_out)
+
     @cached_property
     def sweeps(self) -> list[Sweep]:
+        """Each family of results that differ in ε alone."""
+        if not self.run.finished:
+            return []
         families = defaultdict(list)
         for scores in sorted(self.results, key=lambda scores: scores.settings.epsilon or 0):
             families[_family(scores.settings)].append(scores)
@@ -161,6 +200,7 @@ class Evaluation:
                 "held_out_map": held_out.get(it.settings),
                 "p_against_leader": p_values.get(it.settings),
                 "exact": it.exact,
+                "finished": self.run.finished,
             }
             for it in self.leaderboard
         ]
@@ -180,6 +220,8 @@ class Evaluation:
             "run": self.run.id,
             "queries": self.run.plan.queries,
             "images": self.run.plan.images,
+            "finished": self.run.finished,
+            "caveats": self.caveats,
             "diffuse": self.run.plan.diffuse,
             "differences": list(map(asdict, self.differences)),
             "sweeps": sweeps,
@@ -187,6 +229,7 @@ class Evaluation:
         }
 
     def to_json(self) -> bytes:
+        """A JSON file of `to_dict`, with the curves."""
         return json.dumps(self.to_dict(curves=True)).encode()
 
     def to_csv(self) -> bytes:
@@ -195,7 +238,8 @@ class Evaluation:
             {
                 **asdict(scores.settings),
                 "exact": part.exact,
-                "diffuse": self.run.plan.diffuse,
+                "diffuse": DIFFUSION in scores.settings.rerankers,
+                "finished": self.run.finished,
                 "category": name,
                 "queries": len(part.queries),
                 **part.numbers(),

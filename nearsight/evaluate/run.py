@@ -1,65 +1,138 @@
 """Run an evaluation, or go on with an unfinished one, storing rankings as they come."""
 
+import os
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
+from nearsight.engine.arrays import Indices
 from nearsight.engine.checks import checked_count
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings, Settings
 from nearsight.engine.threads import THREADS
 from nearsight.errors import NearsightError
-from nearsight.evaluate.plan import MOST_SETTINGS, Plan, choose_queries, fingerprint
+from nearsight.evaluate.plan import MOST_SETTINGS, Boxes, Plan, choose_queries, fingerprint
 from nearsight.evaluate.rankings import Ranker
 from nearsight.evaluate.report import NEAREST_KEPT, Evaluation, Run
+from nearsight.evaluate.stored import find_run, load_evaluation, stored_runs
+from nearsight.index.on_demand import open_view
 from nearsight.index_store import runs
 from nearsight.index_store.collections import CollectionStore
 from nearsight.index_store.runs import RankingRow
+from nearsight.loading.retry import retry_if_changed
 from nearsight.loading.snapshot import Snapshot
 from nearsight.loading.view import View
-from nearsight.progress import Progress, Reporter
+from nearsight.progress import Progress, Reporter, quiet
+from nearsight.search.answers import resolve
+from nearsight.search.queries import Box, Query
 from nearsight.workers import LOCAL, Workers
 
 _BATCH_SECONDS = 2.0
 
 
-def stored_runs(store: CollectionStore) -> list[Run]:
-    with store.session() as session:
-        rows = runs.listing(session)
-    return [Run(row.run, row.started, Plan.from_json(row.plan), row.done) for row in rows]
+@dataclass(frozen=True)
+class _Work:
+    """A plan, with what is needed to carry it out. `queries` are by their own positions."""
+
+    plan: Plan
+    views: list[View]
+    ranked: Indices
+    queries: dict[int, Query]
 
 
-def load(store: CollectionStore, run_id: str) -> Evaluation:
-    for run in stored_runs(store):
-        if run.id == run_id:
-            with store.session() as session:
-                return Evaluation.of(run, runs.rankings(session, run_id))
-    raise NearsightError(f'The collection has no evaluation "{run_id}".')
+def distinct_settings(
+    store: CollectionStore, asked: Sequence[Settings], boxes: Boxes = ()
+) -> tuple[ResolvedSettings, ...]:
+    queries = [Box(*it) for it in boxes[:1]]
+    return tuple(dict.fromkeys(resolve(store, it, queries) for it in asked))
 
 
-def evaluate(
+def checked_boxes(boxes: Mapping[Any, Sequence[float]] | None) -> Boxes:
+    if not isinstance(boxes or {}, Mapping):
+        raise NearsightError("The boxes must be a dict from paths to (x, y, width, height).")
+    named = {os.fspath(getattr(it, "path", it)): box for it, box in (boxes or {}).items()}
+    return tuple((path, tuple(Box(path, named[path]).bounds)) for path in sorted(named))
+
+
+def _prepare(
     store: CollectionStore,
-    settings: Sequence[Settings],
+    settings: Sequence[ResolvedSettings],
     count: int | None,
-    diffuse: bool,
+    boxes: Boxes,
     workers: Workers,
     progress: Reporter,
-) -> Evaluation:
+) -> _Work:
     checked_count(len(settings), "The number of combinations", MOST_SETTINGS)
     snapshot = Snapshot.of(store)
-    queries = choose_queries(snapshot, count)
-    views = [View.of(store, each, progress, workers) for each in settings]
+    bounds = {snapshot.position(path): box for path, box in boxes}
+    among = np.array(list(bounds)) if boxes else None
+    choose_queries(snapshot, np.arange(len(snapshot)), count, among)  # Refused before long work.
+    views = [open_view(store, each, progress, workers) for each in settings]
     if any(view.snapshot.revision != snapshot.revision for view in views):
         raise NearsightError("The collection is changing; evaluate it when indexing has ended.")
-    plan = Plan(tuple(settings), diffuse, len(queries), len(snapshot), fingerprint(snapshot))
-    unfinished = (run.id for run in stored_runs(store) if run.plan == plan and not run.finished)
+    ranked = reduce(np.intersect1d, (view.tables.described for view in views))
+    if len(ranked) < 2:
+        raise NearsightError("These settings need the original files; reconnect their folder.")
+    chosen = choose_queries(snapshot, ranked, count, among).tolist()
+    queries: dict[int, Query] = {
+        at: Box(image, bounds[at]) if boxes else image
+        for at, image in zip(chosen, snapshot.images(chosen), strict=True)
+    }
+    left_out = len(snapshot) - len(ranked)
+    plan = Plan(tuple(settings), len(chosen), len(ranked), fingerprint(snapshot), left_out, boxes)
+    return _Work(plan, views, ranked, queries)
+
+
+@retry_if_changed
+def evaluate(
+    store: CollectionStore,
+    asked: Sequence[Settings],
+    count: int | None,
+    boxes: Boxes,
+    workers: Workers,
+    progress: Reporter,
+    on_start: Callable[[Run], object] | None,
+) -> Evaluation:
+    work = _prepare(store, distinct_settings(store, asked, boxes), count, boxes, workers, progress)
+    unfinished = (it.id for it in stored_runs(store) if it.plan == work.plan and not it.finished)
     run_id = next(unfinished, uuid.uuid4().hex[:12])
     with store.session(write=True) as session:
-        runs.begin(session, run_id, plan.to_json())
+        runs.begin(session, run_id, work.plan.to_json())
+    if on_start:
+        on_start(find_run(store, run_id))
+    return _carry_out(store, run_id, work, workers, progress)
+
+
+@retry_if_changed
+def resume(
+    store: CollectionStore, run: Run | str, workers: Workers, progress: Reporter
+) -> Evaluation:
+    found = find_run(store, run)
+    if found.finished:
+        return load_evaluation(store, found)
+    plan = found.plan
+    if not found.outdated:
+        work = _prepare(store, plan.settings, plan.queries, plan.boxes, workers, progress)
+        if work.plan == plan:
+            return _carry_out(store, found.id, work, workers, progress)
+    raise NearsightError(
+        "The pictures or their categories have changed since this comparison began, "
+        "so it cannot go on; start a new one."
+    )
+
+
+def _carry_out(
+    store: CollectionStore, run_id: str, work: _Work, workers: Workers, progress: Reporter
+) -> Evaluation:
+    with store.session() as session:
         finished = {(row.setting, row.query) for row in runs.rankings(session, run_id)}
-    names, codes = snapshot.categories
-    paths = dict(zip(queries.tolist(), snapshot.column("path", queries), strict=True))
+    snapshot, total = work.views[0].snapshot, len(work.queries) * len(work.views)
+    (names, codes), positions = snapshot.categories, np.array(list(work.queries))
+    paths = dict(zip(work.queries, snapshot.column("path", positions), strict=True))
     batch: list[RankingRow] = []
     done, due = len(finished), time.monotonic() + _BATCH_SECONDS
 
@@ -69,9 +142,11 @@ def evaluate(
             runs.add(session, run_id, rows)
 
     try:
-        for setting, view in enumerate(views):
-            left = np.array([at for at in paths if (setting, paths[at]) not in finished], np.int64)
-            for query, order, seconds, exact in Ranker(view, left, diffuse).run(workers):
+        for setting, view in enumerate(work.views):
+            left = {
+                at: it for at, it in work.queries.items() if (setting, paths[at]) not in finished
+            }
+            for query, order, seconds, exact in Ranker(view, left, work.ranked).run(workers):
                 ranks = (np.flatnonzero(codes[order] == codes[query]) + 1).tolist()
                 nearest = [names[code] for code in codes[order[:NEAREST_KEPT]]]
                 category = names[codes[query]]
@@ -81,21 +156,22 @@ def evaluate(
                 if time.monotonic() > due:
                     commit()
                     due = time.monotonic() + _BATCH_SECONDS
-                progress(Progress("Evaluating", done := done + 1, len(queries) * len(views)))
+                progress(Progress("Evaluating", done := done + 1, total))
     finally:
         commit()
-    return load(store, run_id)
+    return load_evaluation(store, run_id)
 
 
-def estimate_seconds(
-    store: CollectionStore, settings: Sequence[Settings], count: int | None
-) -> float:
-    """Time two queries under each of the settings, and scale up."""
-    queries, total = choose_queries(Snapshot.of(store), count), 0.0
-    for each in settings:
-        view = View.of(store, each)
-        ranker = Ranker(view, choose_queries(view.snapshot, 2), False)
+@retry_if_changed
+def estimate_seconds(store: CollectionStore, asked: Sequence[Settings], count: int | None) -> float:
+    """Time two queries under each of the settings, and scale up. Rerankers are not counted."""
+    total = 0.0
+    for each in distinct_settings(store, [it.changed(rerank="") for it in asked]):
+        work = _prepare(store, [each], 2, (), LOCAL, quiet)
+        [view] = work.views
+        queries = len(choose_queries(view.snapshot, work.ranked, count))
+        ranker = Ranker(view, work.queries, work.ranked)
         seconds = np.mean([ranking.seconds for ranking in ranker.run(LOCAL)])
-        mirrored = len(queries) / len(view.snapshot) / 2 if len(ranker.mirror) else 0
-        total += float(seconds) * len(queries) * (1 - mirrored) / THREADS
+        mirrored = queries / len(work.ranked) / 2 if len(ranker.mirror) else 0
+        total += float(seconds) * queries * (1 - mirrored) / THREADS
     return total

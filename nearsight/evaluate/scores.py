@@ -11,7 +11,7 @@ import numpy as np
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.evaluation import metrics
 from nearsight.engine.evaluation.statistics import interval
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings
 from nearsight.errors import NearsightError
 from nearsight.index_store.runs import RankingRow
 
@@ -35,6 +35,7 @@ class QueryScore:
 
     @classmethod
     def of(cls, row: RankingRow, ranked: int) -> "QueryScore":
+        """Score a stored `row`, whose query had `ranked` other images."""
         ranks = np.array(row.ranks)
         return cls(
             row.query,
@@ -56,9 +57,19 @@ class QueryScore:
 
 
 class Scores:
-    """Means over some queries under one of the settings."""
+    """Means over some queries under one of the settings.
 
-    def __init__(self, settings: Settings, queries: Sequence[QueryScore]) -> None:
+    Attributes:
+        settings: What was scored.
+        queries: Each query's own scores.
+        map: Mean average precision, from 0 to 1.
+        p_at_10: The share of the first 10 hits in the query's category. `p_at_20` is alike.
+        hits_before_miss: The number of right hits before the first wrong one.
+        seconds_per_query: One core's time to measure a query against every candidate.
+        exact: Whether no shortlist, estimate or reranker shaped any ranking.
+    """
+
+    def __init__(self, settings: ResolvedSettings, queries: Sequence[QueryScore]) -> None:
         self.settings, self.queries = settings, queries
         self.average_precisions = np.array([query.average_precision for query in queries])
         self.map = float(self.average_precisions.mean())
@@ -88,6 +99,7 @@ class Scores:
 
     @cached_property
     def categories(self) -> dict[str, "Scores"]:
+        """The scores of each category's own queries."""
         groups = defaultdict(list)
         for query in self.queries:
             groups[query.category].append(query)
@@ -103,15 +115,18 @@ class Scores:
         return table
 
     def query(self, path: str) -> QueryScore:
+        """The scores of the query at `path`."""
         for query in self.queries:
             if query.path == path:
                 return query
         raise NearsightError(f'"{path}" was not a query in this evaluation.')
 
     def numbers(self) -> dict[str, float]:
+        """The means, by their names."""
         return {name: getattr(self, name) for name in _NUMBERS}
 
     def to_dict(self, curves: bool = False) -> dict[str, Any]:
+        """Plain data. With `curves`, each category's curves and each query's ranks too."""
         categories: dict[str, dict[str, Any]] = {}
         for name, part in self.categories.items():
             categories[name] = {**part.numbers(), "best_query": part.best.path}

@@ -10,7 +10,7 @@ from nearsight.engine.segmentation.bandwidth import bandwidths
 from nearsight.engine.settings import Settings
 from nearsight.engine.tolerance.classes import membership_counts
 from nearsight.engine.tolerance.graph import tolerance_graph
-from nearsight.explanation.pair import Side
+from nearsight.explanation.side import Side
 from nearsight.files.pictures import ImageSource, read_picture
 
 
@@ -29,6 +29,14 @@ class Stages:
 
 
 def stages(image: ImageSource) -> Stages:
+    """Each map on the way from a picture to its regions.
+
+    Args:
+        image: A path, bytes, a PIL image or an array.
+
+    Example:
+        >>> ns.stages("cat.jpg").regions.max()
+    """
     parts = cut(read_picture(image).rgb, base_recipe())
     maps = vars(texture_stages(parts.lab[0]))
     return Stages(
@@ -56,6 +64,18 @@ def tile_classes(
     epsilon: float | None = None,
     rounding: float | None = None,
 ) -> TileClasses:
+    """Cut one picture into squares, and group those that look alike.
+
+    Args:
+        image: A path, bytes, a PIL image or an array.
+        probes: What is looked at in each square, joined by commas.
+        tile: The side of a square in pixels. By default 10.
+        epsilon: How far apart two squares may be and still count as alike. By default 0.1.
+        rounding: The grid that values are rounded to first. By default a tenth of ε.
+
+    Example:
+        >>> ns.tile_classes("cat.jpg", tile=20).memberships.max()
+    """
     settings = Settings("tile-nm", probes, epsilon, tile=tile, rounding=rounding).resolved()
     picture = read_picture(image).rgb
     batch = Batch.of([Side.of(picture, settings).signature], settings)

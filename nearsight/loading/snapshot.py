@@ -1,10 +1,7 @@
 """A collection's images as they stood at one revision. It is shared, and never changes."""
 
-import threading
-import unicodedata
 import zlib
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +15,7 @@ import pyarrow.compute as pc
 from cachetools import LRUCache
 
 from nearsight.engine.arrays import Array, Indices
+from nearsight.engine.forks import ForkSafeLock
 from nearsight.engine.pipeline import PIPELINE
 from nearsight.errors import NearsightError
 from nearsight.files.content import digest_of, read_file
@@ -27,7 +25,7 @@ from nearsight.index_store.collections import CollectionStore, Header, Session
 from nearsight.loading.kinds import THUMBNAIL_SIDE, THUMBNAILS
 
 _latest: LRUCache[CollectionStore, "Snapshot"] = LRUCache(4)
-_latest_lock = threading.Lock()
+_latest_lock = ForkSafeLock()
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,6 @@ class Snapshot:
         self._table = images.table(session).combine_chunks()
         sources = [images.uploads(store), *images.sources(session)]
         self._roots = {source.source: source.root for source in sources}
-        self.memo: LRUCache[object, Any] = LRUCache(12)  # What searches have worked out from it.
-        self.making: dict[object, threading.Lock] = defaultdict(threading.Lock)
-        self.lock = threading.Lock()
 
     @classmethod
     def of(cls, store: CollectionStore, session: Session | None = None) -> "Snapshot":
@@ -138,16 +133,6 @@ class Snapshot:
         """The distinct categories, the empty one too, and each image's place among them."""
         encoded = self._table["category"].combine_chunks().dictionary_encode()
         return encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices).astype(np.int64)
-
-    def in_category(self, category: str | None) -> Indices:
-        """All positions, or those of one category. Letter case counts only where it must."""
-        if category is None:
-            return np.arange(len(self))
-        (names, codes), category = self.categories, unicodedata.normalize("NFC", category)
-        alike = [name for name in names if name.casefold() == category.casefold()]
-        if category not in alike and len(alike) != 1:
-            raise NearsightError(f'The collection has no category "{category}".')
-        return np.flatnonzero(codes == names.index(category if category in alike else alike[0]))
 
     def contents(self, positions: Indices) -> Array:
         """Keys that order images by their content. Identical files go by a hash of their path."""

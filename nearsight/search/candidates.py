@@ -1,4 +1,4 @@
-"""A collection's FAISS indexes: of spectra for measures with an ε, otherwise of sketches."""
+"""The stage that picks candidates with FAISS: by spectra if there is an ε, else by sketches."""
 
 import math
 from collections.abc import Sequence
@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearsight.engine import boxes
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.batch import Batch
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.shortlist.faiss_index import SketchIndex, training_size
 from nearsight.engine.shortlist.moments import covariance_roots
 from nearsight.engine.shortlist.spectra import spectra_of
 from nearsight.index_store import derived
+from nearsight.loading.memory import remembered
+from nearsight.loading.pieces import Pieces
+from nearsight.loading.saved import file_key
 from nearsight.loading.view import EXACT_UP_TO, View
 from nearsight.progress import Progress
 
 SHORTLIST = 600
-_FOR_TOLERANCE, _FOR_PARTS = 2, 8  # tNM is harder to predict than EMD, and a box harder still.
+_FOR_TOLERANCE = 2  # tNM is harder to predict than EMD.
 _FOR_EACH_HIT = 5
 _OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
 _INDEXES = "indexes"
@@ -33,18 +35,12 @@ class _Opened(NamedTuple):
     ids: Indices
 
 
-def caveat(shortlist: Indices) -> str:
-    return f"Only a shortlist of {len(shortlist):,} images was measured."
-
-
-def _indexed_as(settings: Settings) -> Settings:
+def _indexed_as(settings: ResolvedSettings) -> ResolvedSettings:
     """Settings that differ only a little share one index."""
-    usual = Settings(settings.measure, settings.probes, tile=settings.tile).resolved()
-    if not settings.epsilon or not usual.epsilon:
+    if not settings.epsilon or not (usual := settings.usual_epsilon):
         return replace(settings, epsilon=None, size_weight=None, rounding=None)
-    octave = min(max(round(math.log2(settings.epsilon / usual.epsilon)), -_OCTAVES), _OCTAVES)
-    epsilon = usual.epsilon * 2.0**octave
-    return replace(settings, epsilon=epsilon, size_weight=0, rounding=None).resolved()
+    octave = min(max(round(math.log2(settings.epsilon / usual)), -_OCTAVES), _OCTAVES)
+    return settings.changed(epsilon=usual * 2.0**octave, size_weight=0).resolved()
 
 
 @dataclass(frozen=True)
@@ -56,13 +52,9 @@ class Shortlister:
 
     @classmethod
     def of(cls, view: View) -> "Shortlister":
+        """The one for whole pictures."""
         settings = _indexed_as(view.settings)
         return cls(replace(view, settings=settings), _FOR_TOLERANCE if settings.epsilon else 1)
-
-    @classmethod
-    def of_parts(cls, view: View) -> "Shortlister":
-        settings = replace(view.settings, epsilon=boxes.SHORTLIST_EPSILON)
-        return cls(replace(view, settings=settings), _FOR_PARTS)
 
     def length(self, candidates: int, top: int = 1) -> int | None:
         """How many of so many candidates are measured, or `None` if no shortlist is used."""
@@ -73,7 +65,7 @@ class Shortlister:
         return None if settings.exact or candidates <= max(EXACT_UP_TO, length) else length
 
     def shortlist(
-        self, queries: Batch, allowed: Indices, top: int = 1, own: Sequence[int] = ()
+        self, queries: Sequence[Batch], allowed: Indices, top: int = 1, own: Sequence[int] = ()
     ) -> Indices | None:
         """The `allowed` images to measure, likeliest first, or `None` if all of them are.
 
@@ -82,26 +74,29 @@ class Shortlister:
         if (length := self.length(len(allowed), top)) is None:
             return None
         places = np.minimum(np.searchsorted(allowed, own), len(allowed) - 1)
-        lists = self.nearest(queries, np.arange(len(queries)), length, allowed)
+        lists = self.nearest(self.keys_of(queries), length, allowed)
         found = np.concatenate([allowed[places][allowed[places] == own], *lists])
         firsts: Indices = found[np.sort(np.unique(found, return_index=True)[1])]
         return firsts
 
-    def _keys(self, batch: Batch, chosen: Indices) -> Array:
+    def keys(self, batch: Batch, chosen: Indices) -> Array:
+        """What the index holds of each chosen signature."""
         if epsilon := self.view.settings.epsilon:
             return spectra_of(batch.stack, chosen, batch.probe_count, epsilon)
         roots = covariance_roots(batch.stack, chosen, batch.centroids)
         return np.hstack([batch.sketches(chosen), roots])
 
-    def _stored_keys(self, positions: Indices) -> Array:
-        return np.concatenate(list(self.view.each(positions, self._keys)))
+    def keys_of(self, queries: Sequence[Batch]) -> Array:
+        return np.concatenate([self.keys(batch, np.arange(len(batch))) for batch in queries])
 
-    def nearest(self, queries: Batch, chosen: Indices, k: int, allowed: Indices) -> list[Indices]:
-        """For each chosen query, about the `k` nearest of the `allowed` images, nearest first."""
-        view, keys = self.view, self._keys(queries, chosen)
-        index, order, ids = self.open()
-        everything, found = len(allowed) == len(view.snapshot), []
-        among = None if everything else np.unique(view.records.ids[allowed])
+    def _stored_keys(self, positions: Indices) -> Array:
+        return np.concatenate(list(Pieces(self.view).each(positions, self.keys)))
+
+    def nearest(self, keys: Array, k: int, allowed: Indices) -> list[Indices]:
+        """For each key, about the `k` nearest of the `allowed` images, nearest first."""
+        tables, (index, order, ids) = self.view.tables, self.open()
+        everything, found = len(allowed) == len(tables.described), []
+        among = None if everything else np.unique(tables.ids[allowed])
         for row in index.search(keys, k, among):
             starts, stops = np.searchsorted(ids, row), np.searchsorted(ids, row, "right")
             copies = stops - starts
@@ -111,15 +106,15 @@ class Shortlister:
         return found
 
     def open(self) -> _Opened:
-        return self.view.remember((_INDEXES, self.view.settings.epsilon), self._update)
+        return remembered(self.view, (_INDEXES, self.view.settings.epsilon), self._update)
 
     def _update(self) -> _Opened:
         """Load the saved index and bring it up to date."""
         view, store = self.view, self.view.snapshot.store
-        order = np.argsort(view.records.ids, kind="stable")
-        ordered = view.records.ids[order]
+        order = np.argsort(view.tables.ids, kind="stable")
+        ordered = view.tables.ids[order]
         distinct = order[np.diff(ordered, prepend=-1) > 0]
-        ids, key = view.records.ids[distinct], view.file_key((_INDEXES, view.settings.epsilon))
+        ids, key = view.tables.ids[distinct], file_key(view, (_INDEXES, view.settings.epsilon))
         saved = derived.load(store, _INDEXES, key)
         index = SketchIndex.from_bytes(saved) if saved else None
         if index is None or not index.suits(len(ids)):
@@ -132,7 +127,7 @@ class Shortlister:
             index.remove(stale)
         for start in range(0, len(new), _AT_A_TIME):
             some = new[start : start + _AT_A_TIME]
-            index.add(view.records.ids[some], self._stored_keys(some))
+            index.add(view.tables.ids[some], self._stored_keys(some))
             view.progress(Progress("Sketching", start + len(some), len(new)))
         if len(stale) + len(new) > _UNSAVED_SHARE * len(ids):
             derived.save(store, _INDEXES, key, index.to_bytes())

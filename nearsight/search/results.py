@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import ResolvedSettings
 from nearsight.files.csv_cells import to_csv
 from nearsight.loading.snapshot import Image
 
@@ -12,7 +12,15 @@ _COLUMNS = ("path", "category", "distance", "error")
 
 @dataclass(frozen=True)
 class Hit:
-    """`distance` is to the nearest example. `error` is its standard error, or 0 if it is exact."""
+    """One image that a search found. It can be given wherever a picture or a query is asked for.
+
+    Attributes:
+        path: Its path in the collection.
+        category: Its category, if it has one.
+        distance: To the nearest wanted example. Lower is nearer.
+        error: The standard error of an estimated distance, or 0 for an exact one.
+        image: Its size and its file.
+    """
 
     path: str
     category: str | None
@@ -22,29 +30,48 @@ class Hit:
 
     @classmethod
     def of(cls, image: Image, distance: float, error: float = 0.0) -> "Hit":
+        """The hit for an `image` at this `distance`, with this standard `error`."""
         return cls(image.path, image.category, distance, error, image)
+
+    def content(self) -> bytes:
+        """The original file's bytes."""
+        return self.image.content()
 
 
 @dataclass(frozen=True)
 class Result:
-    """`caveats` says, a sentence each, what keeps the result from being exact."""
+    """What a search found.
+
+    Attributes:
+        hits: The best first.
+        settings: Those that were used.
+        caveats: What keeps the result from being exact, in a sentence each.
+        shortlisted: Whether only the likeliest images were measured.
+        seconds: How long it took.
+
+    Example:
+        >>> [hit.path for hit in photos.search("cat.jpg", top=3).hits]
+    """
 
     hits: list[Hit]
-    settings: Settings
+    settings: ResolvedSettings
     caveats: list[str]
     shortlisted: bool = False
     seconds: float = field(default=0.0, compare=False)
 
     @property
     def exact(self) -> bool:
+        """Whether these are truly the nearest images, in order of distance."""
         return not self.caveats
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `nearsight search --json` prints it."""
         hits = [{name: getattr(hit, name) for name in _COLUMNS} for hit in self.hits]
         outcome = {"exact": self.exact, "caveats": self.caveats, "seconds": self.seconds}
         return {"hits": hits, **asdict(self.settings), **outcome}
 
     def to_csv(self) -> bytes:
+        """A CSV file with a row for each hit."""
         rows = enumerate(self.hits, start=1)
         return to_csv(
             ["rank", *_COLUMNS],

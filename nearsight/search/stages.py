@@ -1,4 +1,7 @@
-"""Search: shortlist, measure, rank."""
+"""The stages that every search passes through. Evaluation runs the same ones.
+
+request → filters → candidates → measure → rerankers → hits
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,104 +9,87 @@ from functools import partial
 
 import numpy as np
 
-from nearsight.engine.arrays import Array, Floats, Indices
-from nearsight.engine.batch import Batch
+from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.ranking import Measured, rank, score, score_top
-from nearsight.engine.rerank import diffusion
-from nearsight.engine.rerank.feedback import combine
-from nearsight.loading.view import EXACT_UP_TO, View
-from nearsight.progress import Progress
-from nearsight.search.candidates import Shortlister, caveat
-from nearsight.search.neighbours import graph_among
-from nearsight.search.query import Example, example
+from nearsight.loading.pieces import Pieces
+from nearsight.loading.view import View
+from nearsight.search.candidates import Shortlister
+from nearsight.search.queries.kind import Example
+from nearsight.search.rerankers import rerankers_for
+from nearsight.search.rerankers.reranker import Ranking, Reranker
 from nearsight.search.results import Hit, Result
-
-MOST_HITS, MOST_EXAMPLES = 100_000, 200
-_DIFFUSED = 200  # In a large collection or a category, diffusion re-orders this many results.
 
 
 @dataclass(frozen=True)
-class Ask:
+class Search:
+    """A request whose examples are described, and whose filters have left the `allowed` images.
+
+    With no `shortlister`, all of those are candidates whatever the settings.
+    """
+
+    view: View
     like: Sequence[Example]
     unlike: Sequence[Example]
-    top: int
-    category: str | None
-    diffuse: bool
+    allowed: Indices
+    shortlister: Shortlister | None
+    top: int = 1
+
+    @property
+    def rerankers(self) -> list[Reranker]:
+        return rerankers_for(self.view.settings, len(self.like) + len(self.unlike))
+
+    def run(self) -> Result:
+        if len(self.allowed) == 0:
+            return Result([], self.view.settings, [])
+        shortlist = self.shortlist()
+        candidates, measured = self.measure(self.allowed if shortlist is None else shortlist)
+        kept = measured.distances[0] < np.inf
+        contents = self.view.snapshot.contents(candidates[kept])
+        hits = self.hits(self.ranking(candidates[kept], measured.at(kept), contents))
+        caveats = self.caveats(shortlist, measured)
+        return Result(hits, self.view.settings, caveats, shortlist is not None)
+
+    def shortlist(self) -> Indices | None:
+        """The candidates, likeliest first, or `None` if every allowed image is one."""
+        if self.shortlister is None:
+            return None
+        wanted, needed = [it.signatures for it in self.like], self.top + len(self.unlike)
+        return self.shortlister.shortlist(wanted, self.allowed, needed, _positions(self.like))
+
+    def measure(self, candidates: Indices) -> tuple[Indices, Measured]:
+        """A distance that can matter to neither the hits nor a reranker is left infinite."""
+        pieces, scorers = Pieces(self.view), [it.scorer for it in [*self.like, *self.unlike]]
+        depth = max([self.top, *(it.depth(self.view, len(candidates)) for it in self.rerankers)])
+        if depth >= len(candidates):
+            return candidates, Measured.join(list(pieces.each(candidates, partial(score, scorers))))
+        candidates = pieces.likeliest_first(self.like[0].signatures, candidates)
+        return candidates, score_top(scorers[0], pieces.each, candidates, depth)
+
+    def ranking(self, positions: Indices, measured: Measured, contents: Array) -> Ranking:
+        """Order by the first example, then let each reranker have its turn."""
+        own = np.isin(positions, _positions(self.like))
+        order = rank(measured.distances[0], np.where(own, -1, measured.gaps[0]), contents)
+        ranking = Ranking(positions, measured, contents, own, len(self.like)).in_order(order)
+        for reranker in self.rerankers:
+            ranking = ranking.in_order(reranker.reorder(self.view, ranking))
+        return ranking
+
+    def hits(self, ranking: Ranking) -> list[Hit]:
+        """Each has its distance to the nearest wanted example. The unwanted ones are left out."""
+        shown = np.flatnonzero(~np.isin(ranking.positions, _positions(self.unlike)))[: self.top]
+        nearest = ranking.measured.distances[: ranking.wanted, shown].argmin(axis=0)
+        distances, errors = (values[nearest, shown].tolist() for values in ranking.measured[:2])
+        images = self.view.snapshot.images(ranking.positions[shown])
+        return list(map(Hit.of, images, distances, errors))
+
+    def caveats(self, shortlist: Indices | None, measured: Measured) -> list[str]:
+        found = []
+        if shortlist is not None:
+            found.append(f"Only a shortlist of {len(shortlist):,} images was measured.")
+        if estimated := np.count_nonzero(measured.errors):
+            found.append(f"Too many tolerance classes: {estimated:,} distances are estimates.")
+        return found + [it.caveat for it in self.rerankers if it.caveat]
 
 
-def _is_whole(view: View, count: int) -> bool:
-    """Whether diffusion takes in every image."""
-    return count == len(view.snapshot) <= EXACT_UP_TO
-
-
-def ordered(
-    view: View, positions: Indices, keys: Floats, gaps: Floats, contents: Array, diffuse: bool
-) -> Indices:
-    """The one ranking that both search and evaluation use, as places in `positions`."""
-    order = rank(keys, gaps, contents)
-    if not diffuse or len(order) < 3:
-        return order
-    head = order if _is_whole(view, len(order)) else order[:_DIFFUSED]
-    members = np.sort(positions[head])
-    places = np.searchsorted(members, positions[head])
-    spread = diffusion.diffuse(graph_among(view, members), places)[places]
-    spread[(keys[head] == 0) & (gaps[head] <= 0)] = -np.inf  # Exact copies stay first.
-    return np.concatenate([head[np.argsort(spread, kind="stable")], order[len(head) :]])
-
-
-def search(view: View, ask: Ask, in_full: bool = False) -> Result:
-    """With `in_full`, no shortlist is used whatever the settings."""
-    snapshot, liked, caveats = view.snapshot, len(ask.like), []
-    signatures = [example.signature for example in [*ask.like, *ask.unlike]]
-    queries = Batch.of(signatures, view.settings)
-    allowed = positions = snapshot.in_category(ask.category)
-    if len(allowed) == 0:
-        return Result([], view.settings, [])
-    own = [example.position for example in ask.like if example.position is not None]
-    wanted = Batch.of(signatures[:liked], view.settings) if ask.unlike else queries
-    needed = ask.top + len(ask.unlike)
-    shortlist = None if in_full else Shortlister.of(view).shortlist(wanted, allowed, needed, own)
-    if shortlist is not None:
-        positions, caveats = shortlist, [caveat(shortlist)]
-    if len(queries) > 1 or (ask.diffuse and _is_whole(view, len(positions))):
-        scores = Measured.join(list(view.each(positions, partial(score, queries))))
-    else:
-        top = max(ask.top, _DIFFUSED) if ask.diffuse else ask.top
-        positions = view.likeliest_first(queries, positions)
-        scores = score_top(partial(score, queries), view.each, positions, top)
-    estimated = np.count_nonzero(scores.errors)
-    measured = scores.distances[0] < np.inf
-    positions, scores = positions[measured], Measured(*(values[:, measured] for values in scores))
-    if estimated:
-        caveats.append(f"Too many tolerance classes: {estimated:,} distances are estimates.")
-    if ask.diffuse:
-        caveats.append("Diffusion set the order, so the distances do not rise in step with it.")
-    keys, gaps = (
-        combine(values[:liked], values[liked:]) for values in (scores.distances, scores.gaps)
-    )
-    gaps = np.where(np.isin(positions, own), -1, gaps)
-    order = ordered(view, positions, keys, gaps, snapshot.contents(positions), ask.diffuse)
-    unwanted = [example.position for example in ask.unlike if example.position is not None]
-    order = order[~np.isin(positions[order], unwanted)][: ask.top]
-    nearest = scores.distances[:liked, order].argmin(axis=0)
-    distances, errors = (values[nearest, order].tolist() for values in scores[:2])
-    hits = list(map(Hit.of, snapshot.images(positions[order]), distances, errors))
-    return Result(hits, view.settings, caveats, shortlist is not None)
-
-
-def shortlist_recall(view: View, queries: int, top: int) -> float:
-    """Search for some of the collection's own images twice: as the view says, and in full."""
-    size = len(view.snapshot)
-    if Shortlister.of(view).length(size) is None or size < 2:
-        return 1.0
-    shares = []
-    sample = np.random.RandomState(0).choice(size, min(queries, size), replace=False)
-    for image in view.snapshot.images(sample):
-        ask = Ask([example(view, image)], [], top + 1, None, False)
-        found, right = (
-            {hit.path for hit in search(view, ask, in_full).hits} - {image.path}
-            for in_full in (False, True)
-        )
-        shares.append(len(found & right) / len(right))
-        view.progress(Progress("Searching in full", len(shares), len(sample)))
-    return float(np.mean(shares))
+def _positions(examples: Sequence[Example]) -> list[int]:
+    return [it.position for it in examples if it.position is not None]

@@ -16,7 +16,7 @@ from nearsight.engine.segmentation.regions import to_working_size
 from nearsight.engine.shortlist.spectra import spectra_of
 from nearsight.engine.tolerance.graph import tolerance_graph, union
 from nearsight.engine.transport.ground import ground_squares
-from nearsight.loading.view import View
+from nearsight.index.on_demand import open_view
 
 _WINDOW_OPERATIONS = 49 * 6  # For each pixel of a window: three squares, and three pairs of sums.
 
@@ -88,6 +88,6 @@ def limits(bench: Bench) -> None:
     _line("a union's ε-graph", lambda: [tolerance_graph(it, epsilon) for it in unions], 400, floor)
     floor, everything = batch.stack.rows.size * 256 / single, np.arange(40)
     _line("a spectrum", lambda: spectra_of(batch.stack, everything, 31, epsilon), 40, floor)
-    view = View.of(bench.collection("corel1k")._store, ns.Settings().resolved())
-    floor = sum(it.nbytes for it in view.tables(everything)) / copying
+    view = open_view(bench.collection("corel1k")._store, ns.Settings().resolved())
+    floor = sum(it.nbytes for it in view.tables.read(everything)) / copying
     _line("loading a signature", lambda: view.load(everything), 40, floor)

@@ -1,5 +1,3 @@
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy.linalg import sqrtm
@@ -7,7 +5,7 @@ from scipy.linalg import sqrtm
 import nearsight as ns
 from definitions import random_signature
 from nearsight.engine.batch import Batch
-from nearsight.engine.ranking import Measured, score, score_top
+from nearsight.engine.ranking import Measured, WholeScorer, score_top
 from nearsight.engine.rerank import diffusion
 from nearsight.engine.rerank.feedback import combine
 from nearsight.engine.shortlist import moments, sketches
@@ -32,7 +30,7 @@ def test_bounds_skip_pairs_and_leave_the_top_as_it_is(measure, top):
 
     for query in scattered(5, seed=1):
         right = np.array([ns.distance(query, it, measure, epsilon=0.3) for it in signatures])
-        scorer = partial(score, Batch.of([query], settings))
+        scorer = WholeScorer(Batch.of([query], settings))
         [found] = score_top(scorer, each, np.arange(300), top).distances
         assert np.sort(found)[:top].tolist() == np.sort(right)[:top].tolist()
         assert (found == right)[found < np.inf].all()

@@ -1,13 +1,13 @@
 import pytest
 
-from nearsight import NearsightError, Settings
+from nearsight import NearsightError, ResolvedSettings, Settings
 
 
 def test_defaults_follow_the_measure():
     assert Settings().resolved().probes == "perceptual"
-    assert Settings("EMD", epsilon=3, tile=5).resolved() == Settings("emd", "perceptual")
-    assert Settings("pmhd").resolved() == Settings("pmhd", colours=10)
-    tiles = Settings("tile-nm", "norm-g,pal", 0.1, tile=10, rounding=0.01)
+    assert Settings("EMD", epsilon=3, tile=5).resolved() == ResolvedSettings("emd", "perceptual")
+    assert Settings("pmhd").resolved() == ResolvedSettings("pmhd", colours=10)
+    tiles = ResolvedSettings("tile-nm", "norm-g,pal", 0.1, tile=10, rounding=0.01)
     assert Settings("tile-nm").resolved() == tiles == tiles.resolved()
 
 
@@ -17,11 +17,32 @@ def test_rounding_is_off_under_indiscernibility():
 
 def test_a_collections_defaults_apply_only_where_they_fit():
     defaults = Settings("tnm", "paper", 0.9).resolved()
-    assert Settings().over(defaults) == defaults
-    assert Settings("emd").over(defaults).resolved() == Settings("emd", "paper")
-    assert Settings(probes="l,a").over(defaults).resolved() == Settings(probes="l,a").resolved()
-    assert Settings(probes="Paper").over(defaults).resolved() == defaults
-    assert Settings("tile-nm").over(defaults) == Settings("tile-nm")
+    assert Settings().resolved(defaults) == defaults
+    assert Settings("emd").resolved(defaults) == ResolvedSettings("emd", "paper")
+    assert Settings(probes="l,a").resolved(defaults) == Settings(probes="l,a").resolved()
+    assert Settings(probes="Paper").resolved(defaults) == defaults
+    assert Settings("tile-nm").resolved(defaults) == Settings("tile-nm").resolved()
+
+
+def test_a_new_epsilon_brings_its_own_rounding():
+    defaults = Settings("tile-nm", epsilon=0.2, rounding=0.05).resolved()
+    assert Settings(tile=5).resolved(defaults).rounding == 0.05
+    assert Settings(epsilon=0.3).resolved(defaults).rounding == pytest.approx(0.03)
+
+
+def test_a_default_reranker_is_inherited_unless_it_is_turned_off_or_exactness_is_asked_for():
+    defaults = Settings.of(diffuse=True).resolved()
+    asks = {}, {"measure": "pmhd"}, {"diffuse": False}, {"exact": True}
+    found = [Settings.of(**it).resolved(defaults).rerank for it in asks]
+    assert found == ["diffusion", "diffusion", "", ""]
+
+
+def test_keywords_go_over_whole_settings():
+    whole = Settings("tnm", "paper", 0.9, shortlist=5)
+    assert Settings.of(settings=whole, measure="emd") == Settings("emd", "paper", 0.9, shortlist=5)
+    assert Settings.of(settings=whole, probes=["l", "a"], exact=True) == Settings(
+        "tnm", "l,a", exact=True
+    )
 
 
 @pytest.mark.parametrize(

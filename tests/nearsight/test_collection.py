@@ -71,8 +71,9 @@ def test_tiles_are_stored_on_first_use_and_then_need_no_source(photos, folder):
 
 def test_a_file_changed_since_indexing_is_not_described_as_the_old_one(photos, folder):
     (folder / "0.png").write_bytes(png(9))
-    with pytest.raises(ns.NearsightError, match="has changed"):
-        photos.prepare(measure="pmhd")
+    result = photos.search("Cats/0.png", measure="pmhd")
+    assert sorted(hit.path for hit in result.hits) == ["Cats/0.png", "Cats/1.png"]
+    assert "1 image was left out" in result.caveats[0]
 
 
 def test_deleting_leaves_the_source_and_other_collections(photos, folder, home):

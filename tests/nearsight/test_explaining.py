@@ -13,7 +13,7 @@ CAT, CLOSER = data.chelsea()[::2, ::2], data.chelsea()[20::2, 50::2]
 @pytest.mark.parametrize("measure", ["tnm", "tile-nm", "tile-hausdorff", "emd", "irm"])
 def test_contributions_add_up_to_the_distance(measure):
     why = ns.explain(CAT, CLOSER, measure=measure)
-    parts = why.classes.contributions if why.classes else [it.contribution for it in why.flows]
+    parts = [it.contribution for it in (why.flows if measure in ("emd", "irm") else why.classes)]
     assert 0 < sum(parts) == pytest.approx(ns.distance(CAT, CLOSER, measure))
     assert why.distance == pytest.approx(sum(parts))
     assert why.left.labels.shape == CAT.shape[:2]

@@ -8,6 +8,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, waiting
+from nearsight.dashboard.jobs import Job
 from nearsight.dashboard.text import literal
 
 LABELS_TYPES = ["csv", "tsv", "txt", "xlsx"]
@@ -99,7 +100,7 @@ def choose(key: str) -> Addition | None:
     return Addition(source.name, bring)
 
 
-def start(collection: ns.Collection, bring: Bring) -> ns.Job[ns.IndexReport]:
+def start(collection: ns.Collection, bring: Bring) -> Job[ns.IndexReport]:
     st.session_state.indexings = st.session_state.get("indexings", 0) + 1
     return waiting.start((collection, "indexing"), lambda report: bring(collection, report))
 

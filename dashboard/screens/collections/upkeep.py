@@ -11,6 +11,7 @@ from nearsight.dashboard.components import exporting
 from nearsight.dashboard.components.grid import Card, grid
 from nearsight.dashboard.screens.collections import adding
 from nearsight.dashboard.text import counted, literal, plain_errors
+from nearsight.files.csv_cells import to_csv
 
 _PREVIEW, _PROBLEMS = 12, 200
 
@@ -47,7 +48,7 @@ def _problems(title: str, file: str, problems: Sequence[ns.Skipped], shown: bool
             download(
                 f"All {len(problems):,} (CSV)",
                 file,
-                lambda: ns.to_csv(["path", "reason"], ([it.path, it.reason] for it in problems)),
+                lambda: to_csv(["path", "reason"], ([it.path, it.reason] for it in problems)),
                 "tertiary",
             )
 
@@ -100,7 +101,7 @@ def _labels(collection: ns.Collection) -> None:
 
 
 def _probes(collection: ns.Collection) -> None:
-    defaults = collection.defaults.resolved()
+    defaults = collection.defaults
     st.markdown(f"Searches use **{literal(defaults.label)}** unless you choose otherwise.")
     for name, probes in ns.PROBE_SETS.items():
         with plain_errors():

@@ -9,6 +9,7 @@ from nearsight.dashboard import address, frame, waiting
 from nearsight.dashboard.charts import download
 from nearsight.dashboard.screens.compare import planning, report
 from nearsight.dashboard.text import counted, literal, plain_errors
+from nearsight.files.csv_cells import to_csv
 
 
 def describe(run: ns.Run) -> str:
@@ -17,7 +18,7 @@ def describe(run: ns.Run) -> str:
         f"{datetime.fromtimestamp(run.started):%d %b %Y, %H:%M:%S}",
         counted(len(plan.settings), "setting"),
         counted(plan.queries, "query", "queries"),
-        "diffusion" * plan.diffuse,
+        *dict.fromkeys(name for it in plan.settings for name in it.rerankers),
         "unfinished" * (not run.finished),
     ]
     return " · ".join(filter(None, facts))
@@ -36,7 +37,7 @@ def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> 
         **address.bound("run", run.id),
     )
     if not run.finished and bar.button("Go on with it", type="primary", disabled=busy):
-        planning.start(collection, run.plan.settings, run.plan.queries, run.plan.diffuse)
+        planning.start(collection, lambda report: collection.resume_run(run, progress=report))
     evaluation, rows = waiting.answer(
         collection, run, "Loading", lambda _: (it := collection.evaluation(run.id), it.table)
     )
@@ -45,7 +46,7 @@ def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> 
             download(
                 "Table",
                 "leaderboard.csv",
-                lambda: ns.to_csv(list(rows[0]), (list(row.values()) for row in rows)),
+                lambda: to_csv(list(rows[0]), (list(row.values()) for row in rows)),
                 "tertiary",
             )
         download("By category", "comparison.csv", evaluation.to_csv, "tertiary")

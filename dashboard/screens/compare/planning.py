@@ -1,7 +1,7 @@
 """Choosing what to compare."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -13,19 +13,12 @@ _SAMPLES = (50, 200, 1000)
 _EPSILON_FACTORS = (0.5, 0.75, 1, 1.25, 1.5)  # Suggestions, around the usual value.
 
 
-def start(
-    collection: ns.Collection, settings: Sequence[ns.Settings], queries: int | None, diffuse: bool
-) -> None:
-    waiting.start(
-        (collection, "comparing"),
-        lambda report: collection.evaluate(
-            settings, queries=queries, diffuse=diffuse, progress=report
-        ),
-    )
+def start(collection: ns.Collection, work: Callable[[ns.Reporter], ns.Evaluation]) -> None:
+    waiting.start((collection, "comparing"), work)
     st.rerun()
 
 
-def _epsilons(usual: Sequence[ns.Settings]) -> list[float]:
+def _epsilons(usual: Sequence[ns.ResolvedSettings]) -> list[float]:
     bases = [it.epsilon for it in usual if it.epsilon is not None]
     hint = f"Try several values, to find the best. {controls.EPSILON_HINT}"
     if not st.toggle("Sweep ε", help=hint, disabled=not bases) or not bases:
@@ -66,12 +59,16 @@ def form(collection: ns.Collection, images: int) -> None:
         required=True,
         format_func=lambda it: f"{it or 'All'}",
     )
-    settings = collection.combinations(measure=measures, probes=probes, epsilon=epsilons)
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     run = bar.button("Run the comparison", type="primary", disabled=not measures)
-    diffuse = bar.toggle("With diffusion")
+    rerank = ",".join(name for name in ns.RERANKERS if bar.toggle(f"With {name}"))
+    settings = collection.combinations(
+        measure=measures, probes=probes, epsilon=epsilons, rerank=rerank
+    )
     if run:
-        start(collection, settings, count or None, diffuse)
+        start(
+            collection, lambda it: collection.evaluate(settings, queries=count or None, progress=it)
+        )
     if measures:
         for it in settings:
             waiting.prepare(collection, it)
@@ -81,5 +78,5 @@ def form(collection: ns.Collection, images: int) -> None:
             "Estimating the time",
             lambda _: collection.estimate_seconds(settings, count or None),
         )
-        estimate = f"about {duration(int(seconds) + 1)}" + ", and more for diffusion" * diffuse
+        estimate = f"about {duration(int(seconds) + 1)}" + f", and more for {rerank}" * bool(rerank)
         bar.markdown(f":material/timer: {counted(len(settings), 'setting')}: {estimate}")

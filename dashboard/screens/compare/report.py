@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
@@ -14,6 +13,7 @@ from nearsight.dashboard.figures import evaluations as figures
 from nearsight.dashboard.figures.style import lines
 from nearsight.dashboard.tables import PERCENT, Column, table
 from nearsight.dashboard.text import literal
+from nearsight.loading.defaults import as_defaults
 
 _CURVES, _WORST = 24, 12
 _STROKES = {"solid": "━━", "dash": "╍╍", "dot": "┈┈", "dashdot": "╍┈", "longdash": "━╺"}
@@ -27,8 +27,8 @@ _COLUMNS = (
 )
 
 
-def _default_button(collection: ns.Collection, settings: ns.Settings, key: str) -> None:
-    chosen = collection.defaults.resolved() == replace(settings, exact=False, shortlist=None)
+def _default_button(collection: ns.Collection, settings: ns.ResolvedSettings, key: str) -> None:
+    chosen = collection.defaults == as_defaults(settings)
     label = literal(settings.label)
     if st.button(
         f"{label} is the default" if chosen else f"Make {label} the default",
@@ -122,12 +122,12 @@ def _sweeps(evaluation: ns.Evaluation) -> None:
             right.caption("That is the end of the range that was tried. Try values beyond it.")
 
 
-def _worst(collection: ns.Collection, scores: ns.Scores, diffuse: bool) -> None:
+def _worst(collection: ns.Collection, scores: ns.Scores) -> None:
     cards = []
     for query in sorted(scores.queries, key=lambda it: it.average_precision)[:_WORST]:
         with suppress(ns.NearsightError):  # It has left the collection since.
             cards.append(Card(collection.image(query.path), note=f"{query.average_precision:.2f}"))
-    state = {**question.options(scores.settings), "diffuse": diffuse}
+    state = vars(scores.settings)
     search = Action(question.SEARCH.hint, lambda path: address.visit("search", like=path, **state))
     grid(collection, cards, "worst", search, width=140)
 
@@ -150,7 +150,7 @@ def _mistakes(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
             st.caption(f"These are the {figures.MOST_CONFUSED} categories that score lowest.")
     with right:
         heading("The worst queries", "With their average precision. Click one to see its results.")
-        _worst(collection, ranked[place], evaluation.run.plan.diffuse)
+        _worst(collection, ranked[place])
 
 
 def show(collection: ns.Collection, evaluation: ns.Evaluation) -> None:

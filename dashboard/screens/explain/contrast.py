@@ -10,7 +10,7 @@ from nearsight.dashboard.charts import heading
 from nearsight.dashboard.figures.pictures import heated, marked
 from nearsight.dashboard.screens.explain.items import SIDES, Pair, heat_legend, pictures
 from nearsight.dashboard.screens.explain.pair import explained
-from nearsight.dashboard.screens.search import results
+from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.tables import PERCENT, Column, choose
 from nearsight.dashboard.text import literal
 
@@ -18,7 +18,7 @@ _RANKED, _LISTED = 1000, 20
 _SHARE = "Its share of that distance."
 
 
-def _choose_rival(settings: ns.Settings) -> str:
+def _choose_rival(settings: ns.ResolvedSettings) -> str:
     offered = [name for name in ns.MEASURES if name != settings.measure]
     wishes = [*address.texts("against"), *address.texts("beside"), *offered]
     rival = next(name for name in wishes if name in offered)
@@ -34,8 +34,8 @@ def _choose_rival(settings: ns.Settings) -> str:
     return rival
 
 
-def _standing(collection: ns.Collection, pair: Pair, settings: ns.Settings) -> str:
-    found = results.run(collection, results.Search((pair[0],), settings, _RANKED))
+def _standing(collection: ns.Collection, pair: Pair, settings: ns.ResolvedSettings) -> str:
+    found = PageSearch((pair[0],), settings, _RANKED).run(collection)
     paths = [hit.path for hit in found.hits]
     if pair[1].key not in paths:
         return f"does not rank it in the first {len(paths):,}"
@@ -69,7 +69,7 @@ def _view(pair: Pair, why: ns.Explanation, dispute: ns.Dispute | None, share: in
     if dispute:
         st.markdown(
             f"**The ringed part makes {dispute.shares[share]:.1%} of this distance.** "
-            + literal(ns.treatment(why, dispute.side, dispute.part))
+            + literal(why.treatment(dispute.side, dispute.part))
         )
 
 
@@ -101,4 +101,4 @@ def show(collection: ns.Collection, pair: Pair) -> None:
                 f"&nbsp;:gray[at distance {why.distance:.3f}]"
             )
             _view(pair, why, dispute, at)
-            st.caption(literal(ns.account(why)))
+            st.caption(literal(why.account()))

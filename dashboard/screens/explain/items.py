@@ -1,6 +1,6 @@
 """A pair's pictures, beside a table of what its distance is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from nearsight.dashboard.figures.pictures import HOTTEST, Pixels, heated, joined
 from nearsight.dashboard.tables import PERCENT, Column, choose
 from nearsight.dashboard.text import literal
 
-Pair = tuple[question.Example, question.Example]
+Pair = tuple[question.NamedPicture, question.NamedPicture]
 SIDES = "Query", "Result"
 _COLOURS = palette.QUERY, palette.RESULT
 _LISTED, _DRAWN_FLOWS = 100, 10
@@ -76,8 +76,7 @@ def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClas
     return next(iter(chosen), None)
 
 
-def show_imbalances(pair: Pair, explanation: ns.Explanation, key: str) -> None:
-    assert explanation.imbalances is not None
+def _show_imbalances(pair: Pair, explanation: ns.ImbalanceExplanation, key: str) -> Sequence[Any]:
     assert explanation.burdens is not None
     regions = [
         _Region(side, part, *terms)
@@ -101,11 +100,10 @@ def show_imbalances(pair: Pair, explanation: ns.Explanation, key: str) -> None:
     with drawing:
         pictures(pair, list(map(heated, explanation.sides, explanation.burdens, lit)))
         heat_legend()
+    return explanation.counterparts
 
 
-def show_classes(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
-    """Returns the parts of each picture that are lit."""
-    assert explanation.classes is not None
+def _show_classes(pair: Pair, explanation: ns.ClassExplanation, key: str) -> Sequence[Any]:
     parts = explanation.settings.method.parts
     drawing, table = st.columns([2.1, 1], gap="medium")
     with table:
@@ -118,8 +116,7 @@ def show_classes(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[
     return lit
 
 
-def show_flows(pair: Pair, explanation: ns.Explanation, boxed: bool, key: str) -> None:
-    assert explanation.flows is not None
+def _show_flows(pair: Pair, explanation: ns.FlowExplanation, key: str) -> Sequence[Any]:
     listed = explanation.flows[:_LISTED]
     drawing, table = st.columns([2.4, 1], gap="medium")
     with table:
@@ -131,8 +128,28 @@ def show_flows(pair: Pair, explanation: ns.Explanation, boxed: bool, key: str) -
         ]
         ticked = choose(listed, columns, f"flows-{key}")
     with drawing:
-        lit = ticked or (explanation.flows if boxed else [])
+        lit = ticked or (explanation.flows if question.box() else [])
         colour = palette.of_measure(explanation.settings)
         names = " and ".join(it.name for it in pair)
         picture(joined(explanation, ticked or listed[:_DRAWN_FLOWS], lit, colour), names)
         st.caption(literal(names), text_alignment="center")
+    return (), ()
+
+
+def _show_parts(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
+    pictures(pair, list(map(marked, explanation.sides)))
+    st.caption(f"These are the {explanation.settings.method.parts} that were compared.")
+    return (), ()
+
+
+_SECTIONS: dict[type, Callable[[Pair, Any, str], Sequence[Any]]] = {
+    ns.Explanation: _show_parts,
+    ns.ClassExplanation: _show_classes,
+    ns.FlowExplanation: _show_flows,
+    ns.ImbalanceExplanation: _show_imbalances,
+}
+
+
+def show(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
+    """Draw this kind of explanation, and return the parts of each picture that are lit."""
+    return _SECTIONS[type(explanation)](pair, explanation, key)

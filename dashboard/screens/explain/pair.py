@@ -11,14 +11,8 @@ import nearsight as ns
 from nearsight.dashboard import controls, question, waiting
 from nearsight.dashboard.charts import chart, heading
 from nearsight.dashboard.figures import explanations as figures
-from nearsight.dashboard.figures.pictures import marked
-from nearsight.dashboard.screens.explain.items import (
-    Pair,
-    pictures,
-    show_classes,
-    show_flows,
-    show_imbalances,
-)
+from nearsight.dashboard.screens.explain import items
+from nearsight.dashboard.screens.explain.items import Pair
 from nearsight.dashboard.text import literal, plain_errors
 
 _CURVE_POINTS = 21
@@ -47,16 +41,18 @@ def _tolerance(
 
 
 def explained(
-    collection: ns.Collection, pair: Pair, settings: ns.Settings, box: tuple[int, ...] | None = None
+    collection: ns.Collection,
+    pair: Pair,
+    settings: ns.ResolvedSettings,
+    box: tuple[int, ...] | None = None,
 ) -> ns.Explanation:
-    options = question.options(settings)
-    if not box and not waiting.is_usual(collection, settings):
+    if not waiting.is_usual(collection, settings):
         waiting.prepare(collection, settings)
     return waiting.answer(
         collection,
         (pair, box, settings),
         f"Comparing the two by {settings.method.title}",
-        lambda _: collection.explain(pair[0].query, pair[1].query, box=box, **options),
+        lambda _: collection.explain(pair[0].query, pair[1].query, box=box, settings=settings),
     )
 
 
@@ -68,18 +64,13 @@ def show(collection: ns.Collection, pair: Pair) -> None:
             controls.measure(settings)
             controls.tuning(settings)
     explanation = explained(collection, pair, settings, box)
-    near = {True: ":green-badge[Near sets]", False: ":gray-badge[Not near sets]", None: ""}
-    verdict.markdown(f"### Distance {explanation.distance:.3f} &nbsp;{near[explanation.near]}")
+    badge = ""
+    if isinstance(explanation, ns.ClassExplanation):
+        badge = ":green-badge[Near sets]" if explanation.near else ":gray-badge[Not near sets]"
+    verdict.markdown(f"### Distance {explanation.distance:.3f} &nbsp;{badge}")
     summary = "Your box, and where it fits best." if box else settings.method.summary
     verdict.caption(f"{literal(summary)} 0 means the same.")
     key = f"{hash((pair, box, settings))}"  # Ticks in a table last as long as its rows do.
-    if explanation.flows is not None:
-        show_flows(pair, explanation, bool(box), key)
-    elif explanation.classes is not None:
-        _tolerance(collection, pair, explanation, show_classes(pair, explanation, key))
-    elif explanation.imbalances is not None:
-        show_imbalances(pair, explanation, key)
-        _tolerance(collection, pair, explanation, explanation.counterparts)
-    else:
-        pictures(pair, list(map(marked, explanation.sides)))
-        st.caption(f"These are the {settings.method.parts} that were compared.")
+    lit = items.show(pair, explanation, key)
+    if settings.epsilon is not None:
+        _tolerance(collection, pair, explanation, lit)

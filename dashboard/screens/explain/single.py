@@ -11,7 +11,7 @@ from nearsight.dashboard.figures.pictures import pipeline
 _TILE_PROBES = ("norm-g,pal", "grey", "l,a,b")
 
 
-def show(collection: ns.Collection, example: question.Example) -> None:
+def show(collection: ns.Collection, example: question.NamedPicture) -> None:
     pixels = collection.picture(example.query).rgb
     heading(
         "From pixels to regions",

@@ -1,6 +1,6 @@
 """A search and its results."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import streamlit as st
 
@@ -8,41 +8,11 @@ import nearsight as ns
 from nearsight.dashboard import address, palette, question, waiting
 from nearsight.dashboard.components import exporting, selecting
 from nearsight.dashboard.components.grid import Action, Card, grid
+from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import counted, duration, literal
 
 
-@dataclass(frozen=True)
-class Search:
-    like: tuple[question.Example, ...]
-    settings: ns.Settings
-    top: int
-    unlike: tuple[question.Example, ...] = ()
-    box: tuple[int, ...] | None = None
-    category: str | None = None
-    diffuse: bool = False
-
-
-def run(collection: ns.Collection, search: Search) -> ns.Result:
-    if search.box is None:
-        waiting.prepare(collection, search.settings)
-    return waiting.answer(
-        collection,
-        search,
-        f"Searching with {search.settings.method.title}",
-        lambda report: collection.search(
-            [example.query for example in search.like],
-            unlike=[example.query for example in search.unlike],
-            top=search.top,
-            category=search.category,
-            box=search.box,
-            diffuse=search.diffuse,
-            progress=report,
-            **question.options(search.settings),
-        ),
-    )
-
-
-def _cards(search: Search, result: ns.Result) -> list[Card]:
+def _cards(search: PageSearch, result: ns.Result) -> list[Card]:
     wanted = {example.category for example in search.like} - {None}
     return [
         Card(
@@ -61,10 +31,10 @@ def _search_anew(path: str) -> None:
 
 def _judge(path: str, slot: str, opposite: str) -> None:
     others = [it for it in address.texts(opposite) if it != path]
-    address.change(**{slot: [*address.texts(slot), path], opposite: others, "box": None})
+    address.change(**{slot: [*address.texts(slot), path], opposite: others})
 
 
-def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
+def _status(search: PageSearch, result: ns.Result, cards: list[Card]) -> None:
     facts = [f"{counted(len(cards), 'result')} in {duration(result.seconds)}"]
     if any(card.agrees is not None for card in cards):
         facts.append(f"{sum(bool(card.agrees) for card in cards)} in the same category")
@@ -83,29 +53,27 @@ def _status(search: Search, result: ns.Result, cards: list[Card]) -> None:
         st.caption(literal(" ".join(result.caveats)))
 
 
-def _offer_recall(collection: ns.Collection, settings: ns.Settings) -> None:
+def _offer_recall(collection: ns.Collection, settings: ns.ResolvedSettings) -> None:
     if st.toggle("Measure what the shortlist misses"):
         recall = waiting.answer(
             collection,
             ("recall", settings),
             "Searching in full for a sample of pictures",
-            lambda report: collection.shortlist_recall(
-                progress=report, **question.options(settings)
-            ),
+            lambda report: collection.shortlist_recall(progress=report, settings=settings),
         )
         st.caption(f"On 20 of its own pictures, it finds {recall:.1%} of the exact top 20.")
 
 
-def show(collection: ns.Collection, search: Search, strip: bool = False) -> list[str]:
+def show(collection: ns.Collection, search: PageSearch, strip: bool = False) -> list[str]:
     """Draw the results, and return their paths."""
-    result = run(collection, search)
+    result = search.run(collection)
     cards = _cards(search, result)
     _status(search, result, cards)
 
     def explain(path: str) -> None:
-        address.visit(
-            "explain", **{**address.current(), **question.options(search.settings), "other": path}
-        )
+        own = question.changes(question.asked(collection), measure=search.settings.measure)
+        state = address.current() | ({} if search.box else own)
+        address.visit("explain", **state | {"other": path})
 
     actions = [
         Action("Explain this match", explain, "Why?"),

@@ -9,24 +9,29 @@ from nearsight.dashboard import address, controls, frame, question
 from nearsight.dashboard.components import gallery, selecting
 from nearsight.dashboard.components.box import boxable
 from nearsight.dashboard.screens.search import results
+from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import literal, plain_errors
+from nearsight.files.pictures import encode_jpeg
+from nearsight.search.filters import filters_for
 
 TOP, MOST_SHOWN = 20, 200
 
 
-def drop(example: question.Example) -> None:
+def drop(example: question.NamedPicture) -> None:
     address.change(
         **{example.slot: [it for it in address.texts(example.slot) if it != example.key]}
     )
 
 
-def thumbnail(collection: ns.Collection, example: question.Example) -> bytes:
+def thumbnail(collection: ns.Collection, example: question.NamedPicture) -> bytes:
     if isinstance(example.query, ns.Image):
         return collection.thumbnail(example.query)
-    return ns.encode_jpeg(collection.picture(example.query).rgb, 160)
+    return encode_jpeg(collection.picture(example.query).rgb, 160)
 
 
-def list_examples(collection: ns.Collection, title: str, examples: list[question.Example]) -> None:
+def list_examples(
+    collection: ns.Collection, title: str, examples: list[question.NamedPicture]
+) -> None:
     st.markdown(f"**{title}**")
     for example in examples:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -44,41 +49,34 @@ def list_examples(collection: ns.Collection, title: str, examples: list[question
 
 
 def show_query(
-    collection: ns.Collection, like: list[question.Example], unlike: list[question.Example]
+    collection: ns.Collection,
+    like: list[question.NamedPicture],
+    unlike: list[question.NamedPicture],
 ) -> None:
-    if like[1:] or unlike:
-        list_examples(collection, "More like", like)
-        if unlike:
-            list_examples(collection, "Less like", unlike)
-        return
-    boxable(collection.picture(like[0].query), box := question.box(), question.set_box)
-    st.text(like[0].name)
-    if box:
-        st.button("Use the whole picture", on_click=lambda: address.change(box=None))
-    else:
-        st.caption("Drag a box on it to look for one part.")
+    box = question.box()
+    if box or not (like[1:] or unlike):
+        boxable(collection.picture(like[0].query), box, question.set_box)
+        st.text(like[0].name)
+        if box:
+            st.button(
+                "Use the whole picture", on_click=lambda: address.change(box=None, probes=None)
+            )
+        else:
+            st.caption("Drag a box on it to look for one part.")
+        like = like[1:]
+    for title, examples in ("More like", like), ("Less like", unlike):
+        if examples:
+            list_examples(collection, title, examples)
 
 
-def choose_exact(settings: ns.Settings) -> None:
-    st.toggle(
-        "Always exact",
-        help="Use no shortlist and no estimate, however long it takes.",
-        **address.bound("exact", settings.exact, "shortlist"),
-    )
-
-
-def choose_method(settings: ns.Settings, top: int, beside: list[str]) -> None:
+def choose_method(settings: ns.ResolvedSettings, top: int, beside: list[str]) -> None:
     controls.measure(settings)
     with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
         controls.probes(settings)
         controls.epsilon(settings)
         st.number_input("Results", 1, MOST_SHOWN, step=10, **address.bound("top", top))
-        choose_exact(settings)
-    st.toggle(
-        "Diffusion",
-        help="Re-order the results by following chains of look-alikes through the collection.",
-        **address.bound("diffuse", address.flag("diffuse")),
-    )
+        controls.exact(settings)
+    controls.rerankers(settings)
     usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
     st.toggle(
         "Side by side",
@@ -109,11 +107,13 @@ def show_search(collection: ns.Collection) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             category = controls.category(collection.categories())
             if box:
-                choose_exact(settings)
+                with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
+                    controls.probes(settings)
+                controls.exact(settings)
             else:
                 choose_method(settings, top, beside)
-        diffuse = address.flag("diffuse") and not box
-        search = results.Search(tuple(like), settings, top, tuple(unlike), box, category, diffuse)
+        filters = filters_for(category)
+        search = PageSearch(tuple(like), settings, top, tuple(unlike), box, filters)
         shown = []
         if beside:
             st.pills(

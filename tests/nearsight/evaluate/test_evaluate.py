@@ -36,7 +36,7 @@ def pairs(monkeypatch):
     """The number of pairs in each call of a measure from now on."""
     counts, distances = [], Batch.distances
 
-    def counting(self, query, chosen):
+    def counting(self, query, chosen, cutoff=np.inf):
         counts.append(len(chosen))
         return distances(self, query, chosen)
 
@@ -141,7 +141,7 @@ def test_a_run_is_not_resumed_after_the_labels_change(photos):
 
 def test_signatures_loaded_in_pieces_give_the_same_ranks(photos, monkeypatch):
     [whole] = photos.evaluate(measure="emd").results
-    monkeypatch.setattr("nearsight.loading.view._PIECE_ROWS", 150)
+    monkeypatch.setattr("nearsight.loading.pieces._PIECE_ROWS", 150)
     monkeypatch.setattr(run, "_BATCH_SECONDS", 0)
     assert ranks(photos.evaluate(measure="emd").results[0]) == ranks(whole)
 

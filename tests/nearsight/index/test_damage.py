@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import nearsight as ns
+from nearsight.files.pictures import encode_jpeg
 from nearsight.loading.kinds import REGION_MAPS
 from nearsight.loading.snapshot import Snapshot
 
@@ -71,5 +72,5 @@ def test_a_search_outlives_the_files_of_removed_images(photos):
                 photos.remove_images(["new.png"])
             return "cats/0.png"
 
-    photos.upload([("new.png", ns.encode_jpeg(np.zeros((9, 9, 3), np.uint8), 9))])
+    photos.upload([("new.png", encode_jpeg(np.zeros((9, 9, 3), np.uint8), 9))])
     assert len(photos.search(Remover()).hits) == 3

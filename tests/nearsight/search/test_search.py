@@ -7,7 +7,7 @@ from PIL import Image
 from skimage import data
 
 import nearsight as ns
-from nearsight.loading import view
+from nearsight.loading import pieces
 from nearsight.search import candidates
 from photos import photo, png, write_photos
 
@@ -83,10 +83,10 @@ def test_a_category_limits_the_hits_with_and_without_a_shortlist(photos):
 
 def test_a_large_collection_uses_a_shortlist_unless_asked_to_be_exact(photos, monkeypatch):
     right = photos.search("a/0.png", measure="emd", top=3)
-    monkeypatch.setattr(view, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(pieces, "EXACT_UP_TO", 10)
     monkeypatch.setattr(candidates, "EXACT_UP_TO", 10)
     monkeypatch.setattr(candidates, "SHORTLIST", 16)
-    monkeypatch.setattr(view, "_PIECE_ROWS", 50)
+    monkeypatch.setattr(pieces, "_PIECE_ROWS", 50)
     quick = photos.search("a/0.png", measure="emd", top=3)
     assert (quick.exact, quick.hits) == (False, right.hits)
     assert "shortlist of 16" in quick.caveats[0]
@@ -177,7 +177,7 @@ def test_a_box_finds_the_image_that_contains_it_and_shows_where(photos, folder):
         *[
             {"box": (0, 0, 0, 9)},
             {"box": (0, 0, np.nan, 9)},
-            {"box": (0, 0, 9, 9), "diffuse": True},
+            {"box": (0, 0, 9, 9), "rerank": "shuffle"},
         ],
     ],
 )

@@ -1,4 +1,4 @@
-"""What a pair's distance is made of: tolerance classes, flows between parts, or imbalances."""
+"""A pair's tolerance classes, and what each adds to its distance."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,10 +8,8 @@ import numpy as np
 
 from nearsight.engine.arrays import Floats, Indices, Mask
 from nearsight.engine.batch import Batch
-from nearsight.engine.kernels.points import precedes
 from nearsight.engine.tolerance.classes import VIEW_BUDGET, list_classes
 from nearsight.engine.tolerance.graph import are_near, tolerance_graph, union
-from nearsight.engine.transport.greedy import Matching
 
 
 class ToleranceClass(NamedTuple):
@@ -22,27 +20,6 @@ class ToleranceClass(NamedTuple):
     weight: float
     ratio: float
     contribution: float
-
-
-class Flow(NamedTuple):
-    """`amount` of part `left`'s weight is matched to part `right`, at this ground `distance`."""
-
-    left: int
-    right: int
-    amount: float
-    distance: float
-
-    @property
-    def contribution(self) -> float:
-        return self.amount * self.distance
-
-
-class Imbalances(NamedTuple):
-    """For each part of one image, how much of its `own` image and of the `other` lies around it."""
-
-    own: Floats
-    other: Floats
-    contributions: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +76,10 @@ class Classes:
         return left * areas[0], right * areas[1]
 
 
-def pair_classes(left: Batch, right: Batch) -> Classes | None:
-    """The classes of two single signatures, if their measure is made of classes."""
+def pair_classes(left: Batch, right: Batch) -> Classes:
+    """The classes of two single signatures whose measure is made of classes."""
     class_terms, epsilon = left.settings.method.class_terms, left.settings.epsilon or 0.0
-    if class_terms is None:
-        return None
+    assert class_terms
     z = union(left[0], right[0])
     graph = tolerance_graph(z.rows, epsilon)
     members, ends = list_classes(graph, np.ones(len(graph), np.int64), VIEW_BUDGET)
@@ -121,48 +97,3 @@ def pair_classes(left: Batch, right: Batch) -> Classes | None:
         np.column_stack([np.r_[0, ends[:-1]], ends])[order],
         (np.flatnonzero(z.in_x)[left.places], np.flatnonzero(z.in_y)[right.places]),
     )
-
-
-def pair_flows(left: Batch, right: Batch, weights: tuple[Floats, Floats]) -> list[Flow] | None:
-    """The flows between two single signatures, if their measure is a matching."""
-    matching, x, y = left.settings.method.matching, left[0], right[0]
-    if matching is None:
-        return None
-    if left.settings.method.symmetric and not precedes(x, y):
-        sinks, sources, amounts = matching(y, x)
-        return flows_of(Matching(sources, sinks, amounts), left, right, weights)
-    return flows_of(matching(x, y), left, right, weights)
-
-
-def flows_of(
-    plan: Matching, left: Batch, right: Batch, weights: tuple[Floats, Floats]
-) -> list[Flow]:
-    """Heaviest first. Parts with equal features were matched as one, and share by `weights`."""
-    x, y, flows = left[0], right[0], []
-    for source, sink, amount in zip(*plan, strict=True):
-        if amount > 0 and x.mass[source] and y.mass[sink]:
-            distance = float(np.linalg.norm(x.rows[source] - y.rows[sink]))
-            share = amount / x.mass[source] / y.mass[sink]
-            flows += [
-                Flow(int(i), int(j), float(share * weights[0][i] * weights[1][j]), distance)
-                for i in np.flatnonzero(left.places == source)
-                for j in np.flatnonzero(right.places == sink)
-            ]
-    return sorted(flows, key=lambda flow: -flow.amount)
-
-
-def pair_imbalances(
-    left: Batch, right: Batch, weights: tuple[Floats, Floats]
-) -> tuple[Imbalances, Imbalances] | None:
-    """Each side's terms of the distance, if the measure is a sum over points."""
-    point_terms = left.settings.method.point_terms
-    if point_terms is None:
-        return None
-
-    def of(side: Batch, facing: Batch, areas: Floats) -> Imbalances:
-        x, places = side[0], side.places
-        own, other, terms = point_terms(x, facing[0], side.settings.epsilon or 0.0)
-        shares = areas / np.where(x.mass > 0, x.mass, 1)[places]  # Among parts that were merged.
-        return Imbalances(own[places], other[places], terms[places] * shares)
-
-    return of(left, right, weights[0]), of(right, left, weights[1])

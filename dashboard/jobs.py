@@ -6,6 +6,7 @@ from concurrent.futures import Future, wait
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
+from nearsight.engine.forks import ForkSafeLock
 from nearsight.errors import NearsightError
 from nearsight.progress import Progress, Reporter
 
@@ -63,7 +64,7 @@ class Jobs:
 
     def __init__(self, results_kept: int = 64) -> None:
         self._jobs: dict[Hashable, Job[Any]] = {}
-        self._results_kept, self._lock = results_kept, threading.Lock()
+        self._results_kept, self._lock = results_kept, ForkSafeLock()
 
     def get(self, key: Hashable) -> Job[Any] | None:
         return self._jobs.get(key)

@@ -3,13 +3,14 @@ import threading
 import pytest
 
 import nearsight as ns
-from nearsight import jobs
+from nearsight.dashboard import jobs
+from nearsight.dashboard.jobs import Job, Jobs
 
 
 def test_a_job_gives_its_result_or_raises_its_error():
-    assert ns.Job(lambda report: 7).result() == 7
+    assert Job(lambda report: 7).result() == 7
     with pytest.raises(ZeroDivisionError):
-        ns.Job(lambda report: 1 / 0).result()
+        Job(lambda report: 1 / 0).result()
 
 
 def test_time_left_follows_the_pace_of_the_stage_and_cancel_stops_the_next_report(monkeypatch):
@@ -27,7 +28,7 @@ def test_time_left_follows_the_pace_of_the_stage_and_cancel_stops_the_next_repor
         go_on.wait()
         report(ns.Progress("Indexing", 41, 100))
 
-    job = ns.Job(work)
+    job = Job(work)
     reported.wait()
     assert not job.finished()
     assert job.seconds_left == pytest.approx(12)
@@ -39,7 +40,7 @@ def test_time_left_follows_the_pace_of_the_stage_and_cancel_stops_the_next_repor
 
 
 def test_one_key_has_one_job_until_it_is_finished_and_forgotten():
-    board, go_on = ns.Jobs(), threading.Event()
+    board, go_on = Jobs(), threading.Event()
     first = board.start("key", lambda report: go_on.wait())
     board.forget("key")
     assert board.start("key", lambda report: 2) is first
@@ -50,7 +51,7 @@ def test_one_key_has_one_job_until_it_is_finished_and_forgotten():
 
 
 def test_old_results_are_dropped_and_running_jobs_are_not():
-    board, go_on = ns.Jobs(results_kept=2), threading.Event()
+    board, go_on = Jobs(results_kept=2), threading.Event()
     running = board.start("running", lambda report: go_on.wait())
     for key in range(5):
         board.start(key, lambda report: None).result()

@@ -1,0 +1,84 @@
+"""Answer a request, or explain one of its hits, on a collection as it is now."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nearsight.engine.checks import checked_count
+from nearsight.engine.settings import ResolvedSettings, Settings
+from nearsight.errors import NearsightError
+from nearsight.explanation.base import Explanation
+from nearsight.index.on_demand import open_view
+from nearsight.index_store.collections import CollectionStore
+from nearsight.loading.defaults import load_defaults
+from nearsight.loading.retry import retry_if_changed
+from nearsight.loading.snapshot import Snapshot
+from nearsight.progress import Progress, Reporter
+from nearsight.search.filters import passing
+from nearsight.search.queries import Query, kind_of
+from nearsight.search.queries.pictures import PICTURES
+from nearsight.search.request import MOST_HITS, Request
+from nearsight.search.rerankers import rerankers_for
+from nearsight.search.results import Result
+from nearsight.search.stages import Search
+
+
+def resolve(
+    store: CollectionStore, asked: Settings, queries: Sequence[Query] = ()
+) -> ResolvedSettings:
+    """The settings that a search with these queries would use."""
+    settings = kind_of(queries).settings(asked, load_defaults(store), queries)
+    rerankers_for(settings)  # A wrong name is refused before any long work.
+    return settings
+
+
+@retry_if_changed
+def answer(store: CollectionStore, request: Request, progress: Reporter) -> Result:
+    started, queries = time.perf_counter(), [*request.like, *request.unlike]
+    kind, wanted = kind_of(queries), len(request.like)
+    view = open_view(store, resolve(store, request.settings, queries), progress)
+    examples, passed = kind.describe(view, queries), passing(view.snapshot, request.filters)
+    allowed = passed[view.tables.ids[passed] >= 0] if view.tables.missing else passed
+    result = Search(
+        view, examples[:wanted], examples[wanted:], allowed, kind.shortlister(view), request.top
+    ).run()
+    caveats = [*result.caveats, *left_out(len(passed) - len(allowed))]
+    return replace(result, caveats=caveats, seconds=time.perf_counter() - started)
+
+
+def left_out(count: int) -> list[str]:
+    """The caveat for images that could not be described, if there are any."""
+    what = "1 image was" if count == 1 else f"{count:,} images were"
+    reason = "these settings need the original files, which are away or have changed"
+    return [f"{what} left out: {reason}."] if count else []
+
+
+@retry_if_changed
+def explain_hit(store: CollectionStore, query: Query, other: Query, asked: Settings) -> Explanation:
+    if kind_of([other]) is not PICTURES:
+        raise NearsightError("The second image of an explanation must be a whole picture.")
+    settings = resolve(store, asked, [query, other])
+    return kind_of([query]).explain(Snapshot.of(store), query, other, settings)
+
+
+@retry_if_changed
+def shortlist_recall(
+    store: CollectionStore, asked: Settings, queries: int, top: int, progress: Reporter
+) -> float:
+    """Search for some of the collection's own images twice: as the settings say, and in full."""
+    queries = checked_count(queries, "The number of queries", MOST_HITS)
+    top = checked_count(top, "The number of results", MOST_HITS)
+    view = open_view(store, replace(resolve(store, asked), rerank=""), progress)
+    allowed, shortlister = view.tables.described, PICTURES.shortlister(view)
+    if shortlister.length(len(allowed)) is None or len(allowed) < 2:
+        return 1.0
+    shares, sample = [], np.random.RandomState(0).choice(allowed, min(queries, len(allowed)), False)
+    for image in view.snapshot.images(sample):
+        like = PICTURES.describe(view, [image])
+        searches = (Search(view, like, [], allowed, it, top + 1) for it in (shortlister, None))
+        found, right = ({hit.path for hit in it.run().hits} - {image.path} for it in searches)
+        shares.append(len(found & right) / len(right))
+        progress(Progress("Searching in full", len(shares), len(sample)))
+    return float(np.mean(shares))

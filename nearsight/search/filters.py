@@ -1,0 +1,62 @@
+"""The stage that narrows a collection. The gallery and every search use the same filters."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from nearsight.engine.arrays import Indices, Mask
+from nearsight.errors import NearsightError
+from nearsight.loading.snapshot import Snapshot
+
+
+class Filter(Protocol):
+    """A hashable test of images."""
+
+    def passes(self, snapshot: Snapshot, positions: Indices) -> Mask: ...
+
+
+@dataclass(frozen=True)
+class InCategory:
+    """Letter case counts only where two categories differ in nothing else. "" means none."""
+
+    category: str
+
+    def passes(self, snapshot: Snapshot, positions: Indices) -> Mask:
+        (names, codes), asked = snapshot.categories, unicodedata.normalize("NFC", self.category)
+        alike = [name for name in names if name.casefold() == asked.casefold()]
+        if asked not in alike and len(alike) != 1:
+            raise NearsightError(f'The collection has no category "{asked}".')
+        return np.asarray(codes[positions] == names.index(asked if asked in alike else alike[0]))
+
+
+@dataclass(frozen=True)
+class Named:
+    """The path has this text in it, in either letter case."""
+
+    text: str
+
+    def passes(self, snapshot: Snapshot, positions: Indices) -> Mask:
+        wanted = _folded(self.text)
+        found = [wanted in _folded(path) for path in snapshot.column("path", positions)]
+        return np.array(found, np.bool_)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()  # macOS stores accents apart.
+
+
+def filters_for(category: str | None = None, named: str | None = None) -> tuple[Filter, ...]:
+    """The filters that the keywords of `Collection`'s methods stand for."""
+    by_category = () if category is None else (InCategory(str(category)),)
+    return (*by_category, Named(str(named))) if named else by_category
+
+
+def passing(snapshot: Snapshot, filters: Iterable[Filter]) -> Indices:
+    """The positions of the images that pass them all, in order."""
+    positions = np.arange(len(snapshot))
+    for each in filters:
+        positions = positions[each.passes(snapshot, positions)]
+    return positions

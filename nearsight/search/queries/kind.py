@@ -1,0 +1,33 @@
+"""What a kind of query must provide for the stages of a search."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nearsight.engine.batch import Batch
+from nearsight.engine.ranking import Scorer
+from nearsight.engine.settings import ResolvedSettings, Settings
+from nearsight.explanation.base import Explanation
+from nearsight.loading.snapshot import Snapshot
+from nearsight.loading.view import View
+from nearsight.search.candidates import Shortlister
+
+
+@dataclass(frozen=True)
+class Example:
+    """A query, described. `position` is its picture's place, if that is in the collection."""
+
+    scorer: Scorer
+    signatures: Batch  # Its candidates are the images nearest to any of these.
+    position: int | None
+
+
+@dataclass(frozen=True)
+class QueryKind:
+    """`settings` resolves what was asked, given the collection's defaults and the queries."""
+
+    settings: Callable[[Settings, ResolvedSettings, Sequence[Any]], ResolvedSettings]
+    describe: Callable[[View, Sequence[Any]], list[Example]]
+    shortlister: Callable[[View], Shortlister]
+    explain: Callable[[Snapshot, Any, Any, ResolvedSettings], Explanation]
+    symmetric: bool = False  # Under a symmetric measure, query and image can change places.

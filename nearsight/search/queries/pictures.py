@@ -1,0 +1,73 @@
+"""Whole pictures and signatures as queries. What is stored for one is not computed again."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nearsight.engine.batch import Batch
+from nearsight.engine.pipeline import reading, unpack_regions
+from nearsight.engine.ranking import WholeScorer
+from nearsight.engine.segmentation.regions import stretch
+from nearsight.engine.settings import ResolvedSettings, Settings
+from nearsight.engine.signature import Signature
+from nearsight.errors import NearsightError
+from nearsight.explanation.base import Explanation
+from nearsight.explanation.pair import explain_sides
+from nearsight.explanation.side import Side
+from nearsight.files.pictures import read_picture
+from nearsight.loading.kinds import REGION_MAPS
+from nearsight.loading.snapshot import Snapshot
+from nearsight.loading.view import View
+from nearsight.pairs import made_with, signature_of
+from nearsight.search.candidates import Shortlister
+from nearsight.search.queries.kind import Example, QueryKind
+from nearsight.search.queries.lookup import PictureQuery, own_position, picture_source
+
+
+def _settings(
+    asked: Settings, defaults: ResolvedSettings, queries: Sequence[PictureQuery]
+) -> ResolvedSettings:
+    return asked.resolved(*made_with(queries), defaults)
+
+
+def whole_example(view: View, query: PictureQuery) -> Example:
+    position = own_position(view.snapshot, query)
+    if position is not None and view.tables.ids[position] >= 0:
+        batch = view.load(np.array([position]))
+    else:
+        source = query if isinstance(query, Signature) else picture_source(view.snapshot, query)
+        batch = Batch.of([signature_of(source, view.settings)], view.settings)
+    return Example(WholeScorer(batch), batch, position)
+
+
+def side(snapshot: Snapshot, query: PictureQuery, settings: ResolvedSettings) -> Side:
+    """A query with its parts, which are the stored ones if it is in the collection."""
+    if isinstance(query, Signature):
+        return Side(signature_of(query, settings))
+    position, recipe = own_position(snapshot, query), reading(settings).recipe
+    if position is not None and recipe.parts == "regions":
+        [image] = snapshot.images([position])
+        table, regions = (snapshot.stored(image, key) for key in (recipe.key, REGION_MAPS))
+        if table is not None and regions is not None:
+            try:
+                picture = read_picture(picture_source(snapshot, query)).rgb
+            except NearsightError:  # Its drive is unplugged, and only the look is needed.
+                picture = read_picture(image.thumbnail(snapshot.store)).rgb
+            labels = stretch(unpack_regions(regions), *picture.shape[:2])
+            return Side(Signature.from_table(table, settings), picture, labels)
+    return Side.of(read_picture(picture_source(snapshot, query)).rgb, settings)
+
+
+def _explain(
+    snapshot: Snapshot, query: PictureQuery, other: PictureQuery, settings: ResolvedSettings
+) -> Explanation:
+    return explain_sides(side(snapshot, query, settings), side(snapshot, other, settings), settings)
+
+
+PICTURES = QueryKind(
+    _settings,
+    lambda view, queries: [whole_example(view, it) for it in queries],
+    Shortlister.of,
+    _explain,
+    symmetric=True,
+)
