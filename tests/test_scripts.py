@@ -98,6 +98,7 @@ def test_faiss_gpu_alone_is_kept_once_a_card_was_seen(clone):
             ["-c", "mine", "a clone", "--semantic"],
             ["index --collection=mine --probes semantic -- a clone", "serve --collection=mine"],
         ),
+        (["--allow-host", "a.test"], ["serve --collection=demo --allow-host a.test"]),
         (["--collection=mine"], ["serve --collection=mine"]),
     ],
 )

@@ -9,14 +9,14 @@ from importlib.resources import files
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
-from nearsight.collection import Collection
+from nearsight.collection import Collection, list_collections
+from nearsight.engine.devices import device
 from nearsight.errors import NearsightError
 from nearsight.home import home
 from nearsight.server.access import has_desktop, open_browser, store_token
@@ -26,14 +26,13 @@ from nearsight.server.listening import listen
 from nearsight.server.warming import warm
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_PROXY = re.compile(r"(https?://)?(?P<host>([\w.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(:\d+)?)/?", re.ASCII)
+_PROXY = re.compile(r"(https?://)?(?P<host>[\w.-]+(:\d+)?)/?", re.ASCII)
 _ENTRY_FILE = Path(str(files("nearsight.dashboard") / "app.py"))
 
 
 def _proxy(name: str) -> str:
     """A name as a browser writes it in an Origin, with its port unless that is HTTPS's own."""
-    found = _PROXY.fullmatch(str(name).lower())
-    if not found:
+    if not (found := _PROXY.fullmatch(str(name).lower())):
         raise NearsightError(
             f'"{name}" is no host name. Give --allow-host one such as photos.example.org.'
         )
@@ -42,7 +41,7 @@ def _proxy(name: str) -> str:
 
 def _own_site(host: str, on_network: bool, proxies: Sequence[str]) -> Middleware:
     machine = socket.gethostname().lower()
-    names = [*_LOOPBACK, host.lower(), *(urlsplit(f"//{it}").hostname or "" for it in proxies)]
+    names = [*_LOOPBACK, host.lower(), *(it.partition(":")[0] for it in proxies)]
     names += [machine, f"{machine}.local"] if on_network else []
     return Middleware(OwnSiteOnly, names, any_address=on_network, proxies=proxies)
 
@@ -83,6 +82,9 @@ def serve(
     Example:
         >>> ns.serve(port=8600, roots=["~/Pictures"], browser=False)  # doctest: +SKIP
     """
+    # A bad device setting or a damaged catalogue would break every page, so they stop the start.
+    device()
+    list_collections()
     first = Collection.open(collection).name if collection else ""
     proxies = [_proxy(it) for it in ([allow_host] if isinstance(allow_host, str) else allow_host)]
     with listen(host, port) as listener:

@@ -1,23 +1,15 @@
 import base64
 import socket
 import sys
-from http.client import HTTPConnection
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
 
 import nearsight as ns
-from browsing import served
+from browsing import SOCKET, fetch, served
 from nearsight.server import access, launch, listening
 from nearsight.server.guards import OwnSiteOnly
-
-SOCKET = "/_stcore/stream"
-UPGRADE = {
-    "Connection": "Upgrade",
-    "Upgrade": "websocket",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": base64.b64encode(bytes(16)).decode(),
-}
 
 
 def basic(password):
@@ -33,16 +25,8 @@ def ask(tmp_path_factory):
         'server = { allowedHosts = ["other.invalid"], baseUrlPath = "other" }'
     )
     with served(folder, NEARSIGHT_PASSWORD="sésame") as url:
-
-        def ask(path, headers, method="GET"):
-            connection = HTTPConnection(urlsplit(url).netloc, timeout=120)
-            connection.request(method, path, headers=headers | (UPGRADE if path == SOCKET else {}))
-            response = connection.getresponse()
-            connection.close()
-            return response
-
         assert urlsplit(url).hostname == "127.0.0.1"
-        yield ask
+        yield partial(fetch, url)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +40,11 @@ def ask(tmp_path_factory):
 )
 def test_every_route_asks_for_the_password(ask, method, path):
     assert ask(path, {}, method).status == 401
+
+
+def test_the_password_is_accepted_as_a_bearer(ask):
+    assert ask("/", {"Authorization": "Bearer sésame".encode()}).status == 200
+    assert ask("/", {"Authorization": "Bearer sesame"}).status == 401
 
 
 def test_the_password_or_its_cookie_opens_the_page_and_the_websocket(ask):
@@ -92,6 +81,28 @@ def test_only_a_server_on_a_network_answers_to_any_numeric_address(on_a_network)
     assert not guard.allows({"host": "other.invalid:8501"})
 
 
+@pytest.mark.parametrize(
+    ("host", "origin", "allowed"),
+    [
+        ("photos.test", "https://photos.test", True),
+        ("localhost:8501", "https://photos.test", True),
+        ("photos.test", "https://photos.test:8888", False),
+        ("localhost:8501", "http://photos.test", False),
+        ("localhost:8501", "https://photos.test.other.invalid", False),
+        ("other.invalid", "https://photos.test", False),
+    ],
+)
+def test_a_proxys_pages_are_our_own_and_its_neighbours_are_not(host, origin, allowed):
+    guard = OwnSiteOnly(None, ["localhost", "photos.test"], False, ["photos.test"])
+    assert guard.allows({"host": host, "origin": origin}) == allowed
+
+
+@pytest.mark.parametrize("name", ["*", "", "a b", "photos.test/path", "me@photos.test", "[:]"])
+def test_what_is_no_host_name_is_not_allowed(name):
+    with pytest.raises(ns.NearsightError, match="no host name"):
+        ns.serve(port=0, allow_host=name, browser=False)
+
+
 def test_a_server_on_a_network_needs_a_password_and_offers_only_its_roots(monkeypatch, tmp_path):
     monkeypatch.delenv("NEARSIGHT_PASSWORD", raising=False)
     with pytest.raises(ns.NearsightError, match="NEARSIGHT_PASSWORD"):
@@ -116,6 +127,12 @@ def test_a_missing_collection_or_root_is_refused_at_the_start(tmp_path):
         ns.serve(port=0, collection="gone", browser=False)
     with pytest.raises(ns.NearsightError, match="no folder"):
         ns.serve(port=0, roots=[tmp_path / "gone"], browser=False)
+
+
+def test_a_damaged_catalogue_is_named_at_the_start(home):
+    (home / "catalogue.duckdb").write_text("nonsense")
+    with pytest.raises(ns.NearsightError, match="is damaged"):
+        ns.serve(port=0, browser=False)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")
