@@ -44,6 +44,11 @@ use_gpu_faiss() {
     fi
 }
 
+# PyPI's PyTorch for Linux brings gigabytes of CUDA. If pip is set up to find a CPU build, take it.
+prefer_cpu_torch() {
+    has_card || pip show torch >/dev/null 2>&1 || pip install "torch==2.13.0+cpu" 2>/dev/null || true
+}
+
 # When any of this changes, the installation is done again.
 state() {
     cat "$root/requirements.txt" "$root/pyproject.toml" | cksum
@@ -62,6 +67,7 @@ prepare() {
     fi
     place >"$venv/place"
     echo "Installing Nearsight into $venv. The first time, this takes a few minutes." >&2
+    if [[ $1 = *semantic* ]]; then prefer_cpu_torch; fi
     # Where these have no wheel, building them is slow and seldom works.
     (cd "$root" && pip install --only-binary=faiss-cpu,numba,scikit-image --editable ".[$1]") ||
         fail "Installing failed. See docs/install.md for the systems and Pythons that work."
