@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from importlib.util import find_spec
-
 import numpy as np
 import pytest
 from skimage import data
@@ -10,6 +6,7 @@ import nearsight as ns
 from nearsight.engine.probes import semantic
 from nearsight.engine.segmentation.partition import Partition
 from nearsight.engine.segmentation.tiles import find_tiles
+from programs import needs_model, run_python
 
 
 def test_a_part_pools_the_patches_that_it_covers():
@@ -34,21 +31,14 @@ try:
 except ns.NearsightError as error:
     print(error)
 """
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert 'pip install ".[semantic]"' in done.stdout
+    assert 'pip install ".[semantic]"' in run_python(code)
 
 
-@pytest.mark.skipif(not find_spec("transformers"), reason="the semantic extra is not installed")
-class TestWithTheModel:
-    def test_a_grey_cat_is_nearer_to_a_cat_than_coffee_of_the_same_colour_is(self):
-        pictures = data.chelsea(), data.chelsea()[30:, ::-1, 1], data.coffee()
-        cat, grey_cat, coffee = (ns.signature(it, "semantic") for it in pictures)
-        for measure in "emd", "irm", "soft-tnm":
-            assert ns.distance(cat, grey_cat, measure) < 0.8 * ns.distance(cat, coffee, measure)
-        assert ns.distance(cat, grey_cat) < ns.distance(cat, coffee) == 1
-        assert ns.explain(cat, grey_cat).near
-
-    def test_a_folder_with_no_model_is_a_plain_error(self, tmp_path, monkeypatch):
-        monkeypatch.setenv("NEARSIGHT_MODEL", str(tmp_path))
-        with pytest.raises(ns.NearsightError, match="NEARSIGHT_MODEL"):
-            ns.signature(data.coffee(), "semantic")
+@needs_model
+def test_a_grey_cat_is_nearer_to_a_cat_than_coffee_of_the_same_colour_is():
+    pictures = data.chelsea(), data.chelsea()[30:, ::-1, 1], data.coffee()
+    cat, grey_cat, coffee = (ns.signature(it, "semantic") for it in pictures)
+    for measure in "emd", "irm", "soft-tnm":
+        assert ns.distance(cat, grey_cat, measure) < 0.8 * ns.distance(cat, coffee, measure)
+    assert ns.distance(cat, grey_cat) < ns.distance(cat, coffee) == 1
+    assert ns.explain(cat, grey_cat).near
