@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nearsight.engine.arrays import Array, Floats, Indices
-from nearsight.engine.kernels.points import Points, Stack, merge_equal
-from nearsight.engine.measures.measure import Terms
+from nearsight.engine.kernels.points import Points, Stack, Terms, merge_equal
 from nearsight.engine.pipeline import reading
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.shortlist.sketches import centroids_of, sketches_of

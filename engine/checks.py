@@ -30,13 +30,19 @@ def checked_rows(values: ArrayLike) -> Floats:
     return rows.reshape(len(rows), -1)
 
 
+def _shown(value: object) -> str:
+    return repr(value) if isinstance(value, str) else str(value)  # "5" must not look like 5.
+
+
 def checked_amount(value: object, name: str) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= LARGEST:
-        raise NearsightError(f"{name} must be a finite number, 0 or more, not {value}.")
+        raise NearsightError(f"{name} must be a finite number, 0 or more, not {_shown(value)}.")
     return float(value)
 
 
 def checked_count(value: object, name: str, most: int) -> int:
-    if not isinstance(value, Integral) or not 1 <= int(value) <= most:
-        raise NearsightError(f"{name} must be a whole number from 1 to {most:,}, not {value}.")
+    if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= most:
+        raise NearsightError(
+            f"{name} must be a whole number from 1 to {most:,}, not {_shown(value)}."
+        )
     return int(value)

@@ -1,3 +1,7 @@
+from .backups import BackupReport as BackupReport
+from .backups import RestoreReport as RestoreReport
+from .backups import backup as backup
+from .backups import restore as restore
 from .collection import Collection as Collection
 from .collection import Summary as Summary
 from .collection import list_collections as list_collections
@@ -59,6 +63,8 @@ from .plugins import register_measure as register_measure
 from .plugins import register_probe as register_probe
 from .progress import Progress as Progress
 from .progress import Reporter as Reporter
+from .search.filters import InCategory as InCategory
+from .search.filters import Named as Named
 from .search.queries.boxes import Box as Box
 from .search.request import Request as Request
 from .search.rerankers import RERANKERS as RERANKERS

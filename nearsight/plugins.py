@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
+from typing import get_args
 
 from numpy.typing import ArrayLike
 
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.checks import checked_amount, checked_array
-from nearsight.engine.kernels.points import Points, Stack, member
+from nearsight.engine.kernels.points import Points, Stack, Terms, member
 from nearsight.engine.measures import MEASURES
-from nearsight.engine.measures.measure import Measure, Parts, Terms
+from nearsight.engine.measures.measure import Measure, Parts
 from nearsight.engine.probes import PROBE_SETS, PROBES
 from nearsight.engine.probes.probe import Probe
 from nearsight.engine.segmentation.partition import Partition
@@ -17,19 +18,29 @@ from nearsight.engine.signature import Signature
 from nearsight.errors import NearsightError
 
 
-def _check_new(name: str, taken: set[str]) -> None:
-    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name) or name in taken:
+def _check_new(name: str, taken: set[str], function: object) -> None:
+    if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_-]*", name)) or name in taken:
         raise NearsightError(f'"{name}" must be a new name in lower-case letters, digits and "-".')
+    if not callable(function):
+        raise NearsightError(f'"{name}" needs a function, not {type(function).__name__}.')
 
 
 def register_probe(
     name: str, compute: Callable[[Partition], ArrayLike], scale: float = 1.0, summary: str = ""
 ) -> None:
-    """Add a probe for this process. `compute` gives one value a part; `scale` is their spread.
+    """Add a probe for this process.
 
-    Collections store its values under its name, so give it a new name when you change it.
+    Args:
+        name: What `probes` calls it. Collections store its values under this name, so give it a
+            new one when you change it.
+        compute: Gives one value for each part of a `Partition`.
+        scale: How widely its values spread. They are divided by this.
+        summary: A sentence on what it sees.
+
+    Example:
+        >>> ns.register_probe("blue", lambda parts: parts.mean(parts.rgb[..., 2]), scale=255)
     """
-    _check_new(name, {*PROBES, *PROBE_SETS})
+    _check_new(name, {*PROBES, *PROBE_SETS}, compute)
     if checked_amount(scale, "The scale") == 0:
         raise NearsightError("The scale must be more than 0.")
 
@@ -49,8 +60,21 @@ def register_measure(
     symmetric: bool = True,
     summary: str = "",
 ) -> None:
-    """Add a measure for this process. Its signatures come sorted, with equal rows merged."""
-    _check_new(name, set(MEASURES))
+    """Add a measure for this process.
+
+    Args:
+        name: What `measure` calls it.
+        distance: Takes two signatures, sorted and with equal rows merged. It gives 0 or more.
+        parts: What the signatures describe: "regions", "tiles" or "colours".
+        symmetric: False if the order of a pair matters.
+        summary: A sentence on what it does.
+
+    Example:
+        >>> ns.register_measure("counts", lambda a, b: abs(len(a) - len(b)))
+    """
+    _check_new(name, set(MEASURES), distance)
+    if parts not in get_args(Parts):
+        raise NearsightError(f"The parts must be one of {', '.join(get_args(Parts))}.")
 
     def distances(query: Points, stack: Stack, chosen: Indices, terms: Terms, out: Floats) -> None:
         asked = Signature(query.rows, query.mass)

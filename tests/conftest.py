@@ -3,8 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import nearsight as ns
+from photos import photo, write_photos
 
 
 @pytest.fixture(autouse=True)
@@ -36,3 +38,22 @@ def datasets():
     if not folder:
         pytest.skip("NEARSIGHT_DATASETS is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """The files and the collection that the examples speak of."""
+    monkeypatch.chdir(tmp_path)
+    write_photos(tmp_path / "pictures", {"cats": 3, "dogs": 3})
+    for kind, name in enumerate(["cat", "dog", "car"]):
+        Image.fromarray(photo(9, kind, (300, 200))).save(f"{name}.jpg")
+    ns.Collection.create("photos").index("pictures")
+
+
+@pytest.fixture
+def forget_registered():
+    tables = [(table, dict(table)) for table in (ns.PROBES, ns.MEASURES)]
+    yield
+    for table, before in tables:
+        table.clear()
+        table.update(before)

@@ -8,11 +8,9 @@ from pathlib import Path
 
 import pytest
 import typer
-from PIL import Image
 
 import nearsight as ns
 from nearsight.cli import app
-from photos import photo, write_photos
 
 ROOT = Path(__file__).parents[1]
 PAGES = {file.name: file for file in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -28,16 +26,6 @@ def commands(text):
     lines = "".join(blocks("sh", text)).splitlines()
     ours = [line for line in lines if line.startswith("nearsight ")]
     return [line for line in ours if not any(word in line for word in _NEEDS_MORE)]
-
-
-@pytest.fixture
-def desk(tmp_path, monkeypatch):
-    """The files and the collection that the examples speak of."""
-    monkeypatch.chdir(tmp_path)
-    write_photos(tmp_path / "pictures", {"cats": 3, "dogs": 3})
-    for kind, name in enumerate(["cat", "dog", "car"]):
-        Image.fromarray(photo(9, kind, (300, 200))).save(f"{name}.jpg")
-    ns.Collection.create("photos").index("pictures")
 
 
 @pytest.mark.usefixtures("desk")

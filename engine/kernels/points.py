@@ -29,6 +29,14 @@ class Stack(NamedTuple):
     starts: Indices
 
 
+class Terms(NamedTuple):
+    """What a measure is told besides the signatures."""
+
+    epsilon: float
+    exact: bool  # Give NaN, and not an estimate, for a pair that is too hard.
+    cutoff: float  # A pair that is provably farther than this may be given as infinity.
+
+
 @kernel
 def member(stack: Stack, index: int) -> Points:
     start, stop = stack.starts[index], stack.starts[index + 1]
@@ -103,3 +111,12 @@ def merge_equal(rows: Floats, weights: Floats, starts: Indices) -> tuple[Stack, 
             places[row] = size - 1 - first
         merged_starts[index + 1] = size
     return Stack(merged[:size], mass[:size], count[:size], merged_starts), places
+
+
+@kernel_step
+def square_between(rows: Floats, a: int, b: int) -> float:
+    """The squared distance between two rows."""
+    total = 0.0
+    for k in range(rows.shape[1]):
+        total += (rows[a, k] - rows[b, k]) ** 2
+    return total

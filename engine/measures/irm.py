@@ -4,8 +4,8 @@ import numpy as np
 
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.kernels.compiled import kernel
-from nearsight.engine.kernels.points import Points, Stack
-from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.kernels.points import Points, Stack, Terms
+from nearsight.engine.measures.measure import Measure
 from nearsight.engine.transport.greedy import Matching, greedy_plan
 from nearsight.engine.transport.ground import MOST_REGIONS, ground_squares, ordered_pair
 

@@ -2,22 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from nearsight.engine.arrays import Floats, Indices
-from nearsight.engine.kernels.points import Points, Stack
+from nearsight.engine.kernels.points import Points, Stack, Terms
 from nearsight.engine.tolerance.graph import MOST_POINTS, Union
 from nearsight.engine.transport.greedy import Matching
 
 Parts = Literal["regions", "tiles", "colours"]
-
-
-class Terms(NamedTuple):
-    """What a measure is told besides the signatures."""
-
-    epsilon: float
-    exact: bool  # Give NaN, and not an estimate, for a pair that is too hard.
-    cutoff: float  # A pair that is provably farther than this may be given as infinity.
 
 
 # (query, stack, which of its signatures, terms, out). Writes each pair's distance to `out[i, 0]`

@@ -73,7 +73,15 @@ def membership_counts(graph: Bits) -> Indices:
 def tolerance_classes(points: ArrayLike, epsilon: float) -> list[Indices]:
     """Every maximal set of points that all lie within `epsilon` of each other.
 
-    `points` is (n, d). Each class is a sorted array of row numbers; a point can be in many.
+    Each class is a sorted array of row numbers. A point can be in many.
+
+    Args:
+        points: Shaped (n, d).
+        epsilon: The largest distance within a class, boundary included.
+
+    Example:
+        >>> [it.tolist() for it in ns.tolerance_classes([[0.0], [0.1], [0.2]], 0.1)]
+        [[0, 1], [1, 2]]
     """
     rows = checked_rows(points)
     stack, vertex_of = merge_equal(rows, np.ones(len(rows)), np.array([0, len(rows)]))

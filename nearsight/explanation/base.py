@@ -1,6 +1,6 @@
 """What every explanation of a pair can say, whatever its measure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,6 +12,7 @@ from nearsight.engine.batch import Batch
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.threads import spread
 from nearsight.engine.tolerance.graph import SLACK
+from nearsight.errors import NearsightError
 from nearsight.explanation.side import Side
 from nearsight.pairs import settle_pair
 
@@ -101,7 +102,7 @@ class Explanation:
         """The same pair's explanation at another `epsilon`."""
         return self.of(self.left, self.right, self._at(epsilon))
 
-    def curve(self, epsilons: Sequence[float]) -> Floats:
+    def curve(self, epsilons: Iterable[float]) -> Floats:
         """A row of (ε, 1 − distance, its error) for each of `epsilons` (paper 2, Fig. 7)."""
 
         def point(epsilon: float) -> list[float]:
@@ -109,6 +110,8 @@ class Explanation:
             [[distance, error]] = pair.distances(pair[0], np.array([1]))
             return [epsilon, 1 - distance, error]
 
+        if not isinstance(epsilons, Iterable):
+            raise NearsightError("A curve needs a list of ε values.")
         return np.array(spread(point, list(epsilons)))
 
     @cached_property

@@ -4,6 +4,7 @@ from typing import Unpack
 
 from nearsight.engine.settings import Options, ResolvedSettings
 from nearsight.engine.signature import Signature
+from nearsight.errors import NearsightError
 from nearsight.explanation.base import Explanation
 from nearsight.explanation.classes import ClassExplanation
 from nearsight.explanation.flows import FlowExplanation
@@ -67,4 +68,8 @@ def treatment(why: Explanation, side: int, part: int) -> str:
     Example:
         >>> print(ns.treatment(ns.explain("cat.jpg", "dog.jpg"), side=0, part=0))
     """
+    if side not in (0, 1):
+        raise NearsightError("The side must be 0 for the left image, or 1 for the right.")
+    if part not in range(count := len(why.sides[side].signature)):
+        raise NearsightError(f"That image's parts are numbered from 0 to {count - 1}.")
     return why.treatment(side, part)

@@ -36,6 +36,8 @@ def resolve(
 
 @retry_if_changed
 def answer(store: CollectionStore, request: Request, progress: Reporter) -> Result:
+    if not isinstance(request, Request):
+        raise NearsightError("Give `answer` an ns.Request, or give a picture to `search`.")
     started, queries = time.perf_counter(), [*request.like, *request.unlike]
     kind, wanted = kind_of(queries), len(request.like)
     view = open_view(store, resolve(store, request.settings, queries), progress)

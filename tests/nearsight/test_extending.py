@@ -4,14 +4,7 @@ import pytest
 import nearsight as ns
 from photos import photo, write_photos
 
-
-@pytest.fixture(autouse=True)
-def forget_registered():
-    tables = [(table, dict(table)) for table in (ns.PROBES, ns.MEASURES)]
-    yield
-    for table, before in tables:
-        table.clear()
-        table.update(before)
+pytestmark = pytest.mark.usefixtures("forget_registered")
 
 
 def test_a_registered_probe_and_measure_are_searched_and_evaluated(tmp_path):

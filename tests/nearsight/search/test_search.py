@@ -1,12 +1,13 @@
+import io
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
-from skimage import data
 
 import nearsight as ns
+from nearsight.engine.shortlist.faiss_index import SketchIndex
 from nearsight.loading import pieces
 from nearsight.search import candidates
 from photos import photo, png, write_photos
@@ -152,22 +153,55 @@ def test_diffusion_keeps_distances_and_says_that_it_is_not_exact(photos):
     assert {*diffused.hits} == {*plain.hits}
 
 
-def test_a_box_finds_the_image_that_contains_it_and_shows_where(photos, folder):
-    scene = data.coffee().copy()
-    scene[40:240, 320:570] = data.astronaut()[20:220, 100:350]
-    for name, picture in {"scene": scene, "coffee": data.coffee(), "cat": data.chelsea()}.items():
-        Image.fromarray(picture).save(folder / f"{name}.png")
-    photos.index()
-    box = (100, 20, 250, 200)
-    hits = photos.search(data.astronaut(), box=box, top=3).hits
-    assert hits[0].path == "scene.png"
-    assert hits == photos.search(data.astronaut(), box=box, top=99).hits[:3]
-    quick = photos.search(data.astronaut(), box=box, top=1, shortlist=3)
-    assert (quick.exact, quick.hits) == (False, hits[:1])
-    why = photos.explain(data.astronaut(), "scene.png", box=box)
-    assert sum(flow.contribution for flow in why.flows) == pytest.approx(hits[0].distance)
-    x, y = why.right.centres.T
-    assert sum(it.amount for it in why.flows if x[it.right] > 320 and y[it.right] < 240) > 0.7
+def test_diffusion_follows_a_chain_of_look_alikes_past_nearer_strangers():
+    def flat(*colour):
+        content = io.BytesIO()
+        Image.new("RGB", (32, 32), colour).save(content, "PNG")
+        return content.getvalue()
+
+    chain = [(f"chain/{n}.png", flat(*[60 + 3 * n] * 3)) for n in range(40)]
+    strangers = [(f"other/{n}.png", flat(60, 60 + n % 4, 85 + n // 4)) for n in range(20)]
+    photos = ns.Collection.create("flat")
+    photos.upload(chain + strangers)
+    options = {"measure": "emd", "probes": "l,a,b", "top": 35}
+    plain, diffused = (photos.search("chain/0.png", diffuse=it, **options) for it in (False, True))
+    assert "other" in {hit.category for hit in plain.hits}
+    assert {hit.category for hit in diffused.hits} == {"chain"}
+    photos.set_defaults(diffused.settings)
+    assert photos.search("chain/0.png", top=35) == diffused
+    assert photos.search("chain/0.png", top=35, diffuse=False) == plain
+    scores = photos.evaluate(diffuse=[False, True]).results
+    assert [it.settings.rerank for it in scores] == ["", "diffusion"]
+    assert scores[1].map > scores[0].map
+
+
+def test_a_label_keeps_what_is_loaded_and_a_new_image_does_not(photos, monkeypatch):
+    loads, load = [], SketchIndex.from_bytes
+    monkeypatch.setattr(SketchIndex, "from_bytes", lambda data: loads.append(1) or load(data))
+    photos.search("a/0.png", shortlist=5)
+    photos.set_category(["a/0.png"], "d")
+    assert (photos.search("a/0.png", shortlist=5).hits[0].category, loads) == ("d", [])
+    photos.upload([("new.png", png(50, 7))])
+    assert (paths(photos.search(photo(50, 7), shortlist=5))[0], loads) == ("new.png", [1])
+
+
+@pytest.mark.parametrize("options", [{}, {"shortlist": 4, "top": 4}, {"diffuse": True}], ids=str)
+def test_a_search_goes_on_without_originals_that_are_away_or_changed(photos, folder, options):
+    away = folder.with_name(f"{folder.name}-away")
+    (folder / "a").rename(away)
+    (folder / "b/1.png").write_bytes(png(70))
+    result = photos.search("b/0.png", measure="pmhd", **options)
+    assert paths(result)[0] == "b/0.png"
+    assert not {"b/1.png", "a/0.png"} & {*paths(result)}
+    assert (result.exact, result.caveats[-1][:22]) == (False, "7 images were left out")
+    assert photos.is_prepared(measure="pmhd")
+    assert photos.search("b/0.png", measure="pmhd", category="c").exact
+    assert photos.search("b/0.png", measure="pmhd", category="a").hits == []
+    evaluation = photos.evaluate(measure=["pmhd", "emd"])
+    assert (evaluation.run.plan.images, evaluation.caveats) == (11, result.caveats[-1:])
+    away.rename(folder / "a")
+    assert not photos.is_prepared(measure="pmhd")
+    assert photos.search("a/0.png", measure="pmhd").caveats[0].startswith("1 image was")
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import numpy as np
 
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.kernels.compiled import kernel
-from nearsight.engine.kernels.points import Points, Stack, member
-from nearsight.engine.measures.measure import Measure, Terms
+from nearsight.engine.kernels.points import Points, Stack, Terms, member
+from nearsight.engine.measures.measure import Measure
 from nearsight.engine.transport.ground import MOST_REGIONS, ground_squares
 
 

@@ -1,18 +1,15 @@
-"""The nearness measures: how evenly tolerance classes are split between two images.
+"""Nearness: how evenly tolerance classes are split between two images.
 
 tNM (paper 1, equation 6.1) weighs each class by the area of its regions (equation 6.2). NM
 (paper 2, equation 2) weighs it by its number of tiles. Both take the ratio of *counts*.
 """
 
-from functools import partial
-
 import numpy as np
 
 from nearsight.engine.arrays import Floats, Indices, Mask
 from nearsight.engine.kernels.compiled import kernel, kernel_step
-from nearsight.engine.kernels.points import Points, Stack, member
+from nearsight.engine.kernels.points import Points, Stack, Terms, member
 from nearsight.engine.kernels.squares import in_lanes
-from nearsight.engine.measures.measure import Measure, Terms
 from nearsight.engine.tolerance.average import (
     Mean,
     add_term,
@@ -94,7 +91,7 @@ def _by_border(
 
 
 @kernel
-def _distances(
+def nearness_distances(
     query: Points, stack: Stack, chosen: Indices, terms: Terms, out: Floats, by_area: bool
 ) -> None:
     groups, own, listed = in_lanes(query.rows, np.nan), Listed(chosen[:0], chosen[:0]), False
@@ -114,28 +111,8 @@ def _distances(
 
 
 @kernel
-def _class_terms(z: Union, members: Indices, ends: Indices, out: Floats, by_area: bool) -> None:
+def nearness_terms(z: Union, members: Indices, ends: Indices, out: Floats, by_area: bool) -> None:
     for k in range(len(ends)):
         vertices = members[ends[k - 1] if k else 0 : ends[k]]
         out[k, 0], out[k, 1] = weight_and_ratio(z, vertices, by_area)
         out[k, 2] = 1 - out[k, 1]
-
-
-TNM = Measure(
-    "tnm",
-    "tNM",
-    "Groups similar regions of both images, and asks how evenly each group is shared.",
-    partial(_distances, by_area=True),
-    uses_epsilon=True,
-    uses_size=True,
-    class_terms=lambda z, members, ends, _, out: _class_terms(z, members, ends, out, True),
-)
-TILE_NM = Measure(
-    "tile-nm",
-    "Tile NM",
-    "Groups similar square tiles of both images, and asks how evenly each group is shared.",
-    partial(_distances, by_area=False),
-    parts="tiles",
-    uses_epsilon=True,
-    class_terms=lambda z, members, ends, _, out: _class_terms(z, members, ends, out, False),
-)
