@@ -10,9 +10,7 @@ import pytest
 import nearsight as ns
 
 CLASSES = {name: it for name in ns.__all__ if inspect.isclass(it := getattr(ns, name))}
-FUNCTIONS = {
-    name: it for name in ns.__all__ if name not in CLASSES and callable(it := getattr(ns, name))
-}
+FUNCTIONS = {name: it for name in ns.__all__ if inspect.isfunction(it := getattr(ns, name))}
 MEMBERS = {
     f"{name}.{member}": getattr(owner, member)
     for name, owner in CLASSES.items()
