@@ -121,7 +121,7 @@ class _Cluster(Workers):
         return future.result()
 
 
-def _by_name(function: str, *args: object) -> Callable[[], Any]:
+def _by_name(function: str, *args: object) -> Any:
     """A call of a function in this module, which is imported only when the call is made."""
     from dask import task_spec
 
