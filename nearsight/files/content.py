@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from nearsight.errors import NearsightError
+from nearsight.files import names
 
 
 def digest_of(content: bytes) -> str:
@@ -12,7 +13,7 @@ def digest_of(content: bytes) -> str:
 
 def read_file(file: Path) -> bytes:
     try:
-        if not file.is_file():
+        if not (file := names.on_disk(file)).is_file():
             raise NearsightError("The file is missing.")
         return file.read_bytes()
     except OSError as error:

@@ -1,40 +1,139 @@
-"""Match the rows of a labels file to images, guessing nothing."""
+"""Match the rows of a labels file to images. A doubtful match is refused, or else reported."""
 
+import math
+import posixpath
+import re
+import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from nearsight.files import names
+from nearsight.files import formats, names
 from nearsight.files.folders import Skipped
 from nearsight.files.label_rows import Row, Sheet
+
+Parts = tuple[str, ...]
+Problem = tuple[Row, str]
+
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|\w+://")
+# Data sets repeat their file names in each of these, and no folder is renamed from one to another.
+_SPLIT = re.compile(
+    r"(?<![a-z])(train(ing)?|val(id|idation)?|test(ing)?|dev|query|gallery)(?![a-z])"
+)
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Categories by image path, and the rows that could not be used or are in doubt."""
+    """Categories by image path, and the rows that could not be used or are in doubt.
+
+    `uncategorised` counts the rows of an exported list whose pictures had no category.
+    """
 
     categories: dict[str, str]
     problems: list[Skipped]
+    uncategorised: int = 0
 
 
-def match_labels(sheet: Sheet, paths: Collection[str]) -> Labels:
-    """Give categories to those of a collection's relative `paths` that the rows name."""
+def match_labels(
+    sheet: Sheet, paths: Collection[str], place: Callable[[str], str] | None = None
+) -> Labels:
+    """Give categories to those of a collection's relative `paths` that the rows name.
+
+    `place` gives the longest path that is known for an image, such as its file's absolute one. The
+    folders with which a row starts are checked against it.
+    """
     named = {_key(row.path)[-1:] for row in sheet.rows}
-    index = _PathIndex(path for path in paths if _key(path)[-1:] in named)
-    claims: dict[str, list[Row]] = defaultdict(list)
-    problems: list[tuple[Row, str]] = []
+    index = _PathIndex((it for it in paths if _key(it)[-1:] in named), place)
+    matches, problems, uncategorised = [], [], 0
     for row in sheet.rows:
-        images = index.matches(row.path)
-        if row.overflows:
-            problems.append((row, "has more cells than the header; put its text in quotes"))
-        elif not images:
-            problems.append((row, "matches no image"))
-        elif len(images) > 1:
+        if not row.category and not row.fault and sheet.is_export:
+            uncategorised += 1
+        elif row.fault or not row.category:
+            problems.append((row, row.fault or "has no category"))
+        elif len(images := index.matches(row.path)) == 1:
+            matches.append(_Match.of(row, images[0], index.places[images[0]]))
+        elif images:
             problems.append((row, f"matches {len(images)} images; give more of the path"))
         else:
-            claims[images[0]].append(row)
+            swapped = names.suffix(row.category) in formats.PICTURE_SUFFIXES
+            problems.append((row, "matches no image" + "; its cells may be swapped" * swapped))
+    categories = _settle(_in_their_places(matches, problems), problems)
+    problems += _code_page_doubt(sheet)
+    problems.sort(key=lambda it: it[0].line)
+    reported = [Skipped(row.path, f"Line {row.line} {why}.") for row, why in problems]
+    return Labels(categories, reported, uncategorised)
 
+
+class _Match(NamedTuple):
+    """A row and its image. The row's `lead` is its folders above the image's path.
+
+    `root` is the real ones. Counting upwards, `agreed` folders are the same in both,
+    and then comes the `clash`, unless one of the paths has ended.
+    """
+
+    row: Row
+    image: str
+    lead: Parts
+    root: Parts
+    agreed: int
+    clash: tuple[str, str] | None
+
+    @classmethod
+    def of(cls, row: Row, image: str, place: Parts) -> "_Match":
+        typed, depth = _key(row.path), len(_key(image))
+        if len(typed) <= depth:
+            return cls(row, image, (), (), 0, None)
+        pairs = list(zip(reversed(typed), reversed(place), strict=False))
+        # The image's own path has matched, though it may hold a name that the collection gave it.
+        agreed = next((n for n, (a, b) in enumerate(pairs) if n >= depth and a != b), len(pairs))
+        clash = pairs[agreed] if agreed < len(pairs) else None
+        return cls(row, image, typed[:-depth], place[:-depth], agreed - depth, clash)
+
+
+def _in_their_places(matches: list[_Match], problems: list[Problem]) -> list[_Match]:
+    """Drop the rows that are about a namesake in another folder.
+
+    Folders are also moved, renamed and copied to other machines, so not every clash is one.
+    """
+    best: dict[Parts, float] = defaultdict(float)
+    for match in (it for it in matches if it.lead):
+        best[match.root] = max(best[match.root], match.agreed if match.clash else math.inf)
+    kept, noted = [], set()
+    for match in matches:
+        if not match.clash:
+            kept.append(match)
+            continue
+        theirs, ours = match.clash
+        absolute = bool(_ABSOLUTE.match(match.row.path))
+        splits = [found[0] for it in match.clash if (found := _SPLIT.search(it))]
+        where = f'is in a folder "{theirs}", but the image {match.image} is in "{ours}"'
+        if (
+            len(set(splits)) == 2
+            or match.agreed < best[match.root]  # Other rows are about this folder.
+            or not (absolute or match.agreed)
+        ):
+            problems.append(
+                (match.row, f"{where}; if it is that image, drop the folder from the row")
+            )
+            continue
+        kept.append(match)
+        # On another machine, the folders above those that agree are expected to differ.
+        if (
+            not (absolute and (match.agreed or "/" in match.image))
+            and (match.lead, match.root) not in noted
+        ):
+            noted.add((match.lead, match.root))
+            problems.append((match.row, f"{where}; it and those like it were used all the same"))
+    return kept
+
+
+def _settle(matches: list[_Match], problems: list[Problem]) -> dict[str, str]:
+    """The category of each image on which its rows agree."""
+    claims: dict[str, list[Row]] = defaultdict(list)
+    for match in matches:
+        claims[match.image].append(match.row)
     categories = {}
     for image, rows in claims.items():
         # A row that gives the very path outranks one that only ends like it.
@@ -43,51 +142,70 @@ def match_labels(sheet: Sheet, paths: Collection[str]) -> Labels:
             categories[image] = best[0].category
         reason = f"and another line give {image} different categories"
         problems += [(row, reason) for row in rows if row.category != categories.get(image)]
+    return categories
 
-    if sheet.code_page and (
-        doubt := next((r for r in sheet.rows if not r.category.isascii()), None)
-    ):
-        reason = (
-            f'was read in {sheet.code_page} as "{doubt.category}"; '
-            'if those are the wrong letters, save the file as "CSV UTF-8"'
-        )
-        problems.append((doubt, reason))
-    return Labels(
-        categories, [Skipped(row.path, f"Line {row.line} {why}.") for row, why in sorted(problems)]
+
+def _code_page_doubt(sheet: Sheet) -> list[Problem]:
+    doubt = next((row for row in sheet.rows if not row.category.isascii()), None)
+    if not sheet.code_page or not doubt:
+        return []
+    reason = (
+        f'was read in {sheet.code_page} as "{doubt.category}"; '
+        'if those are the wrong letters, save the file as "CSV UTF-8"'
     )
+    return [(doubt, reason)]
 
 
 class _PathIndex:
     """Finds the images that a typed path may mean, in time that does not grow with their number."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self.paths = set(paths)
-        self.whole: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        self.tails: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        self.spelt: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        for path in self.paths:
+    def __init__(self, paths: Iterable[str], place: Callable[[str], str] | None) -> None:
+        self.places: dict[str, Parts] = {}
+        self.whole: dict[Parts, list[str]] = defaultdict(list)
+        self.tails: dict[Parts, list[str]] = defaultdict(list)
+        self.spelt: dict[Parts, list[str]] = defaultdict(list)
+        self.place_tails: dict[int, dict[Parts, list[str]]] = {}  # For the lengths that are asked.
+        for path in set(paths):
             key, parts = _key(path), _parts(path)
+            self.places[path] = tuple(map(sys.intern, _key(place(path)))) if place else key
             self.whole[key].append(path)
             for start in range(len(key)):
                 self.tails[key[start:]].append(path)
                 self.spelt[parts[start:]].append(path)
 
     def matches(self, typed: str) -> list[str]:
-        if typed in self.paths:
+        if typed in self.places:
             return [typed]
         key, parts = _key(typed), _parts(typed)
-        if key not in self.whole and key in self.tails:
-            return self.spelt.get(parts) or self.tails[key]
+        if key not in self.whole:
+            if key in self.tails:
+                return self.spelt.get(parts) or self.tails[key]
+            if len(images := self._placed_at(key)) == 1:
+                return images
         for start in range(max(len(key) - names.DEPTH_LIMIT - 2, 0), len(key)):
-            if images := self.whole.get(key[start:]):
+            if images := self.whole.get(key[start:], []):
                 return [image for image in images if _parts(image) == parts[start:]] or images
-        return []
+        return self._placed_at(key)
+
+    def _placed_at(self, key: Parts) -> list[str]:
+        if not 0 < (length := len(key)) <= 2 * names.DEPTH_LIMIT:
+            return []
+        if length not in self.place_tails:
+            tails = self.place_tails.setdefault(length, defaultdict(list))
+            for path, place in self.places.items():
+                if len(place) >= length:
+                    tails[place[-length:]].append(path)
+        return self.place_tails[length].get(key, [])
 
 
-def _parts(path: str) -> tuple[str, ...]:
+def _parts(path: str) -> Parts:
     # macOS stores accents decomposed, and keyboards type them composed.
-    return tuple(names.split_path(unicodedata.normalize("NFC", path)))
+    parts = names.split_path(
+        posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
+    )
+    return tuple(part for part in parts if part not in ("..", "~"))
 
 
-def _key(path: str) -> tuple[str, ...]:
-    return tuple(part.casefold() for part in _parts(path))
+def _key(path: str) -> Parts:
+    """Without what tells two names apart only to a machine: case, and the kind of a space."""
+    return tuple(" ".join(part.casefold().split()) for part in _parts(path))

@@ -1,30 +1,28 @@
 """Large pictures take turns, so that decoding needs no more memory on many cores than on two."""
 
+import ctypes
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PIL import Image
+from nearsight.engine.forks import after_fork
 
 DECODING_BYTES = 1 << 30
-# At the peak. Pillow holds 4, and these decoders keep copies of their own.
-_BYTES_A_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 12, "JPEG2000": 20, "TIFF": 12}
-_DRAFTED_PIXELS = 4_000_000  # The most that is left of a baseline JPEG decoded at reduced size.
+_WORTH_RETURNING = 64 << 20
 
-# The C library keeps freed blocks of up to 32 MB for their thread, which would hold a whole
-# picture for each. Larger ones go back to the system.
-Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
-
+# glibc keeps what a thread frees for that thread, which would hold a whole picture for each.
+_return_freed = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 _door, _change = threading.Lock(), threading.Condition()
 _in_use = 0
 
 
-def bytes_to_decode(image: Image.Image) -> int:
-    """About how much memory an opened file will take."""
-    pixels = image.width * image.height
-    if image.format in ("JPEG", "MPO") and not image.info.get("progressive"):
-        pixels = min(pixels, _DRAFTED_PIXELS)
-    return pixels * _BYTES_A_PIXEL.get(image.format or "", 5)
+def _renew() -> None:
+    global _door, _change, _in_use
+    _door, _change, _in_use = threading.Lock(), threading.Condition(), 0
+
+
+after_fork(_renew)
 
 
 @contextmanager
@@ -38,6 +36,8 @@ def room_for(size: int) -> Iterator[None]:
     try:
         yield
     finally:
+        if _return_freed and size > _WORTH_RETURNING:
+            _return_freed(0)
         with _change:
             _in_use -= size
             _change.notify()

@@ -1,11 +1,11 @@
 """The public set of files as people have them, from indexing to results."""
 
 import math
+from importlib.util import find_spec
 
 import pytest
 
 import nearsight as ns
-from nearsight.files.formats import FORMATS
 
 
 def test_every_file_is_indexed_and_found_as_its_picture(run, datasets):
@@ -13,7 +13,9 @@ def test_every_file_is_indexed_and_found_as_its_picture(run, datasets):
     skipped = {it["path"] for it in run("index --json -c c", folder).json["skipped"]}
     files = {it.relative_to(folder).as_posix() for it in folder.glob("*/*") if it.name != "LICENSE"}
     unreadable = {it for it in files if it.startswith("unreadable/")}
-    assert skipped == unreadable | (set() if "HEIF" in FORMATS else {"same-picture/photo.heic"})
+    assert skipped == unreadable | (
+        set() if find_spec("pillow_heif") else {"same-picture/photo.heic"}
+    )
     photos = ns.Collection.open("c")
     assert {image.path for image in photos.images()} == files - skipped
 

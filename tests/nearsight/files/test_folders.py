@@ -6,6 +6,7 @@ import pytest
 
 from nearsight.errors import NearsightError
 from nearsight.files import names
+from nearsight.files.content import read_file
 from nearsight.files.folders import Skipped, scan
 
 JPEG = b"\xff\xd8\xff\xe0 and so on"
@@ -42,14 +43,42 @@ def test_junk_and_ordinary_files_are_ignored_quietly(tmp_path):
     write(tmp_path, "clip.mp4", data=b"\0\0\0\x18ftypmp42")
     result = scan(tmp_path)
     assert files(result) == result.skipped == result.unreachable == []
+    assert (result.ignored, result.tables) == (9, ["labels.csv"])
 
 
-def test_raw_and_vector_files_are_skipped_with_a_reason(tmp_path):
-    write(tmp_path, "a.NEF", "b.svg", data=b"II*\0")
+def test_raw_files_are_found_and_vector_files_skipped_with_a_reason(tmp_path):
+    write(tmp_path, "a.NEF", "b.svg", "no suffix", data=b"FUJIFILMCCD-RAW")
     result = scan(tmp_path)
-    assert not files(result)
-    assert "RAW" in result.skipped[0].reason
-    assert "vector" in result.skipped[1].reason
+    assert files(result) == ["a.NEF", "no suffix"]
+    assert "vector" in result.skipped[0].reason
+
+
+def test_other_programs_folders_are_passed_over_and_reported(tmp_path):
+    kept = ["Cache/1.jpg", "P.photoslibrary/originals/A/1.jpg", "resources/1.jpg", "snapshot/1.jpg"]
+    passed = ["#recycle", "#snapshot", "$RECYCLE.BIN", "@Recycle", "CaptureOne/Cache"]
+    passed += ["P.photoslibrary/resources", "a/.Trash-1000", "a/Catalog Previews.lrdata"]
+    write(tmp_path, *kept, *(f"{it}/x/1.jpg" for it in passed))
+    result = scan(tmp_path)
+    assert (files(result), paths(result.skipped)) == (kept, passed)
+    assert files(scan(tmp_path / "#snapshot")) == ["x/1.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "left_out", "count"),
+    [
+        (["*.png"], {"a/2.PNG"}, 1),
+        (["drafts"], {"drafts/1.jpg", "a/drafts/1.jpg"}, 2),
+        (["**/drafts/**"], {"drafts/1.jpg", "a/drafts/1.jpg"}, 2),
+        (["./drafts/"], {"drafts/1.jpg"}, 1),
+        (["a\\drafts\\*", "caf\u00e9*"], {"a/drafts/1.jpg", "cafe\u0301.jpg"}, 2),
+        (["raft", "2.png/", "/2.png", "["], set(), 0),
+    ],
+)
+def test_excluded_files_and_folders_are_counted(tmp_path, patterns, left_out, count):
+    every = {"a/2.PNG", "drafts/1.jpg", "a/drafts/1.jpg", "cafe\u0301.jpg"}
+    write(tmp_path, *every)
+    result = scan(tmp_path, exclude=patterns)
+    assert (every - set(files(result)), result.excluded) == (left_out, count)
 
 
 def test_a_missing_folder_is_an_error_not_an_empty_scan(tmp_path):
@@ -117,7 +146,19 @@ def test_pipes_are_never_opened(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
-def test_names_that_are_not_utf8_are_reported_in_utf8(tmp_path):
-    write(tmp_path, os.fsdecode(b"caf\xe9.jpg"), os.fsdecode(b"\xff/a.jpg"))
+def test_names_that_are_not_utf8_are_escaped_and_lead_back_to_their_files(tmp_path):
+    stored = {b"caf\xe9.jpg": "caf%E9.jpg", b"\xff 5%/5%.jpg": "%FF 5%25/5%.jpg"}
+    stored |= {b"caf\xe8.jpg": "caf%E8.jpg", b"%C3%A9.jpg": "%C3%A9.jpg", "é.jpg".encode(): "é.jpg"}
+    for name in stored:
+        write(tmp_path, os.fsdecode(name), data=name)
+    assert files(scan(tmp_path)) == sorted(stored.values())
+    assert all(read_file(tmp_path / path) == name for name, path in stored.items())
+    write(tmp_path, "caf%E9.jpg")
     result = scan(tmp_path)
-    assert (files(result), paths(result.skipped)) == ([], [r"\udcff", r"caf\udce9.jpg"])
+    assert (files(result), paths(result.skipped)) == (sorted(stored.values()), ["caf%E9.jpg"])
+
+
+def test_a_typed_path_finds_its_file_with_accents_in_either_form(tmp_path):
+    write(tmp_path, "Cafe\u0301/\u00e9t\u00e9.jpg")
+    assert read_file(tmp_path / "Caf\u00e9/e\u0301te\u0301.jpg") == JPEG
+    assert len(files(scan(tmp_path / "Caf\u00e9"))) == 1

@@ -1,5 +1,7 @@
 """The public set of files as people have them."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 
@@ -31,7 +33,7 @@ def test_each_file_gives_the_reference_picture(datasets, name, reference, tolera
     paths = files(datasets, name)
     expected = read_picture(paths[reference]).rgb.astype(int)
     for path in paths.values():
-        if path.suffix != ".heic" or "HEIF" in formats.FORMATS:
+        if path.suffix != ".heic" or find_spec("pillow_heif"):
             assert np.abs(read_picture(path).rgb - expected).mean() <= tolerance, path.name
 
 
@@ -50,3 +52,14 @@ def test_each_unreadable_file_has_its_own_reason(datasets):
     for name, path in files(datasets, "unreadable").items():
         with pytest.raises(NearsightError, match=reasons[name]):
             read_picture(path)
+
+
+@pytest.mark.parametrize("name", ["raw", "jpeg-xl"])
+def test_real_raw_and_jpeg_xl_files_are_read_by_their_content(datasets, name):
+    paths = sorted((datasets / "formats" / name).iterdir())
+    assert sorted(scan(paths[0].parent).files["file"].to_pylist()) == [it.name for it in paths]
+    for path in paths:
+        picture = read_picture(path.read_bytes())
+        assert formats.is_raw(path.read_bytes()) == (name == "raw")
+        assert min(picture.rgb.shape[:2]) >= 200, path.name
+        assert picture.rgb.std() > 5, path.name

@@ -6,42 +6,21 @@ import sys
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import imagecodecs
 import numpy as np
 import pytest
-import tifffile
-from PIL import Image, ImageCms
+from PIL import Image
 
 from nearsight.errors import NearsightError
-from nearsight.files import formats, pictures
+from nearsight.files import formats
+from nearsight.files.decoders import shrinking
 from nearsight.files.pictures import encode_jpeg, read_picture
+from picture_files import GREY, GREY_RGB, RGB, SWAPPED, X, Y, difference, saved, tiff, with_chunk
 
-Y, X = np.mgrid[:48, :64]
-RGB = np.dstack([X * 4, Y * 5, 255 - 2 * X - 2 * Y]).astype(np.uint8)
-RGB.flags.writeable = False
-GREY = RGB[..., 2]
-GREY_RGB = np.dstack([GREY] * 3)
 TWELVE_BITS = np.rint(RGB * (4095 / 255)).astype(np.uint16)
 OPAQUE = np.full_like(GREY, 65535, np.uint16)
-
-
-def saved(image, format, **options):
-    file = io.BytesIO()
-    image = Image.fromarray(image) if isinstance(image, np.ndarray) else image
-    image.save(file, format, **options)
-    return file.getvalue()
-
-
-def tiff(array, **options):
-    file = io.BytesIO()
-    tifffile.imwrite(file, array, **options)
-    return file.getvalue()
-
-
-def difference(a, b):
-    assert a.shape == b.shape
-    return np.abs(a.astype(int) - b).mean()
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF", "BMP", "PPM", "TGA", "QOI", "PCX", "JPEG2000"])
@@ -55,15 +34,13 @@ def test_lossless_files_keep_their_exact_pixels(format):
 
 @pytest.mark.parametrize("format", ["JPEG", "WEBP", "AVIF", "HEIF", "GIF"])
 def test_lossy_files_give_the_picture_and_are_known_by_their_first_bytes(format):
-    if format not in formats.FORMATS:
-        pytest.skip(f"{format} is not installed")
     data = saved(RGB, format, quality=95)
     assert difference(read_picture(data).rgb, RGB) < 5
-    assert formats.starts_like_picture(data[: formats.HEAD_BYTES])
+    assert formats.format_of(data[: formats.HEAD_BYTES]) == format
 
 
 def test_heic_without_the_extra_names_it(monkeypatch):
-    monkeypatch.setattr(formats, "FORMATS", ("JPEG", "PNG"))
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
     with pytest.raises(NearsightError, match="heic extra"):
         read_picture(b"\0\0\0\x18ftypheic" + bytes(100))
 
@@ -150,10 +127,8 @@ def test_a_deep_tiffs_premultiplied_alpha_is_not_applied_twice():
 def test_a_deep_colour_png_is_turned_upright():
     exif = Image.Exif()
     exif[274] = 6
-    body = exif.tobytes()[6:]
-    chunk = struct.pack(f">I4s{len(body)}sI", len(body), b"eXIf", body, zlib.crc32(b"eXIf" + body))
     data = imagecodecs.png_encode(np.rot90(TWELVE_BITS).copy())
-    assert np.array_equal(read_picture(data[:33] + chunk + data[33:]).rgb, RGB)
+    assert np.array_equal(read_picture(with_chunk(data, b"eXIf", exif.tobytes()[6:])).rgb, RGB)
 
 
 def test_a_deep_colour_tiff_is_turned_upright():
@@ -177,9 +152,7 @@ def test_other_colour_spaces_become_rgb(mode, format):
 
 
 def test_an_icc_profile_is_applied_and_a_broken_one_ignored():
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
-    assert difference(read_picture(saved(RGB, "PNG", icc_profile=swapped)).rgb, RGB[..., ::-1]) < 1
+    assert difference(read_picture(saved(RGB, "PNG", icc_profile=SWAPPED)).rgb, RGB[..., ::-1]) < 1
     assert np.array_equal(read_picture(saved(RGB, "PNG", icc_profile=b"broken")).rgb, RGB)
 
 
@@ -223,7 +196,7 @@ def test_shrinking_is_by_the_smallest_power_of_two(format, size, max_pixels, sha
 def test_strips_give_the_same_pixels_as_one_piece(monkeypatch):
     array = np.random.default_rng(0).integers(0, 256, (45, 37, 4), np.uint8)
     whole = read_picture(array, 150).rgb
-    monkeypatch.setattr(pictures, "_STRIP_PIXELS", 300)
+    monkeypatch.setattr(shrinking, "_STRIP_PIXELS", 300)
     assert np.array_equal(read_picture(array, 150).rgb, whole)
 
 
@@ -232,28 +205,49 @@ def test_a_path_its_bytes_and_its_image_agree_across_threads(tmp_path, format):
     path = tmp_path / "wrong.GIF"
     path.write_bytes(saved(RGB, format))
     with Image.open(path) as image, ThreadPoolExecutor(4) as pool:
-        sources = [path, str(path), path.read_bytes(), image, image, image]
+        content, file = path.read_bytes(), io.BytesIO(path.read_bytes())
+        sources = [path, str(path), content, bytearray(content), memoryview(content)]
+        sources += [SimpleNamespace(content=lambda: content)]
+        sources += [image, image, image, file, file, file]
         first, *others = pool.map(lambda source: read_picture(source, 200).rgb, sources)
         assert all(np.array_equal(first, other) for other in others)
         assert difference(np.asarray(image), RGB) < 5
 
 
+def test_an_open_file_is_read_whole_and_left_where_it_was(tmp_path, monkeypatch):
+    (tmp_path / "a.png").write_bytes(saved(RGB, "PNG"))
+    with (tmp_path / "a.png").open("rb") as file:
+        file.seek(9)
+        assert np.array_equal(read_picture(file).rgb, RGB)
+        assert file.tell() == 9
+    with (tmp_path / "a.png").open() as text:
+        for unusable in (file, text, io.StringIO("a.png")):
+            with pytest.raises(NearsightError, match="open for reading bytes"):
+                read_picture(unusable)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert np.array_equal(read_picture("~/a.png").rgb, RGB)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
-def test_a_200_megapixel_photo_is_read_in_little_memory(tmp_path):
+@pytest.mark.parametrize(
+    ("size", "shape"), [((16_320, 12_240), (383, 510, 3)), ((61_000, 6_000), (94, 954, 3))]
+)
+def test_a_phone_photo_and_a_panorama_are_read_quietly_in_little_memory(tmp_path, size, shape):
     path = tmp_path / "phone.jpg"
-    Image.new("L", (16_320, 12_240), 90).save(path)
+    Image.new("L", size, 90).save(path)
     script = (
-        "import sys; from nearsight.intake.pictures import read_picture;"
-        "assert read_picture(sys.argv[1]).rgb.shape == (383, 510, 3);"
+        "import sys; from nearsight.files.pictures import read_picture;"
+        f"assert read_picture(sys.argv[1]).rgb.shape == {shape};"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
-    peak_kilobytes = int(subprocess.check_output([sys.executable, "-c", script, path]))
+    peak_kilobytes = int(subprocess.check_output([sys.executable, "-Werror", "-c", script, path]))
     assert peak_kilobytes < baseline_kilobytes() + 50_000
 
 
 def baseline_kilobytes():
     script = (
-        "import nearsight.intake.pictures;"
+        "import nearsight.files.pictures;"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     return int(subprocess.check_output([sys.executable, "-c", script]))
@@ -276,7 +270,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
         (tiff(RGB / 255, photometric="rgb")[:-200], "The picture is damaged or cut off"),
         (b"II*\0", "The picture is damaged or cut off"),
         (saved(RGB, "EPS"), "The file is not a picture"),
-        (gzip.compress(b"photos.tar"), "Only ZIP archives"),
+        (gzip.compress(b"photos.tar"), "The file is an archive"),
     ],
     ids=["empty", "html", "jpeg", "tiff", "header", "eps", "gzip"],
 )
@@ -291,7 +285,7 @@ def test_a_reason_names_the_file_only_when_given_a_path(tmp_path, data, reason):
 @pytest.mark.parametrize(
     "source",
     [
-        *("missing.jpg", ".", "photo.nef", None, np.zeros(5), np.zeros((0, 5))),
+        *("missing.jpg", ".", "a\0.jpg", None, 7, [[1]], np.zeros(5), np.zeros((0, 5))),
         *(np.zeros((3, 9, 9)), np.full((2, 2), np.nan), np.array([["a"]])),
         *(Image.new("RGB", (0, 0)), Image.open(io.BytesIO(saved(RGB, "EPS")))),
     ],

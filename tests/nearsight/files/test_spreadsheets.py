@@ -18,7 +18,12 @@ def test_numbers_stay_numbers():
 
 def test_a_written_labels_file_reads_back_unchanged():
     texts = ["=1", "'=1", "''-1", "'90s", "'", " a", "a ", " ", "NA", "001", "猫 🐈", "a\\b"]
-    texts += ['say "hi"', "a,b;c\td", "two\nlines", "a\rb", "category", "a/b"]
+    texts += ['say "hi"', "a,b;c\td", "two\nlines", "a\rb", "category", "a/b", "#N/A"]
     categories = {f"{text}.jpg": text for text in texts}
     data = to_csv(["path", "category"], categories.items())
     assert match_labels(read_sheet(data), categories) == Labels(categories, [])
+
+
+def test_an_exports_uncategorised_pictures_are_counted_and_are_no_problem():
+    data = to_csv(["path", "category", "width"], [["a.jpg", "cat", 1], ["b.jpg", None, 1]])
+    assert match_labels(read_sheet(data), ["a.jpg", "b.jpg"]) == Labels({"a.jpg": "cat"}, [], 1)
