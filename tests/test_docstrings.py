@@ -57,6 +57,8 @@ def test_an_example_runs_and_gives_what_it_shows(name):
     names = {"ns": ns, "photos": ns.Collection.open("photos")}
     if name.endswith((".resume_run", ".evaluation", ".delete_run")):
         names["photos"].evaluate()
+    if name == "restore":
+        ns.backup("nearsight.zip")
     test = doctest.DocTestParser().get_doctest(EVERYTHING[name].__doc__, names, name, None, 0)
 
     class Checker(doctest.OutputChecker):
