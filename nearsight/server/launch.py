@@ -16,6 +16,7 @@ from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
 from nearsight.collection import Collection, list_collections
+from nearsight.dashboard.thumbnails import ROUTES
 from nearsight.engine.devices import device
 from nearsight.errors import NearsightError
 from nearsight.home import home
@@ -105,7 +106,7 @@ def serve(
         # so the address and its token would be announced before the port is ours.
         load_config_options({**CONFIG, "server.port": port})
         guards = [_own_site(host, not address.is_loopback, proxies), secret]
-        app = st.App(_ENTRY_FILE, secrets={"nearsight": told}, middleware=guards)
+        app = st.App(_ENTRY_FILE, routes=ROUTES, secrets={"nearsight": told}, middleware=guards)
         announce(url)
         threading.Thread(target=warm, args=[first], daemon=True).start()
         if browser and has_desktop():

@@ -33,6 +33,7 @@ def token(address):
         ("GET", "/?token=%C3%A9"),
         ("GET", "/_stcore/health"),
         ("GET", "/media/a.jpg"),
+        ("GET", "/thumbnail"),
         ("PUT", "/_stcore/upload_file/a/b"),
         ("GET", SOCKET),
     ],
