@@ -19,9 +19,7 @@ Problem = tuple[Row, str]
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|\w+://")
 # Data sets repeat their file names in each of these, and no folder is renamed from one to another.
-_SPLIT = re.compile(
-    r"(?<![a-z])(train(ing)?|val(id|idation)?|test(ing)?|dev|query|gallery)(?![a-z])"
-)
+_SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id|idation)?|test(ing)?)(?![a-z])")
 
 
 @dataclass(frozen=True)

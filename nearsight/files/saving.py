@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from nearsight.errors import NearsightError
+from nearsight.errors import NearsightError, StoreError
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ)
 
@@ -21,7 +21,7 @@ def disk_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise NearsightError(f"The files cannot be saved ({error.strerror}).") from error
+        raise StoreError(f"The files cannot be saved ({error.strerror}).") from error
 
 
 def save(content: IO[bytes], parts: list[str], destination: Path, head: bytes = b"") -> str:

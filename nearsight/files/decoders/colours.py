@@ -66,6 +66,14 @@ def profile_of(space: ColourSpace, mode: str = "RGB") -> bytes | None:
     )
 
 
+def declared_profile(image: Image.Image) -> object:
+    """The image's ICC profile, or else one for the code points that it declares."""
+    if (profile := image.info.get("icc_profile")) or not (codes := image.info.get("nclx_profile")):
+        return profile
+    primaries, transfer = codes["color_primaries"], codes["transfer_characteristics"]
+    return profile_of(ColourSpace.of_codes(primaries, transfer), image.mode)
+
+
 def to_srgb(image: Image.Image, profile: object) -> Image.Image:
     """Convert an opaque image from its ICC profile. Without a usable one, it is sRGB already."""
     transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None

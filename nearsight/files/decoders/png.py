@@ -32,8 +32,12 @@ def read(content: bytes, max_pixels: int) -> Picture:
     return _decode(image, content, max_pixels)
 
 
+def has_deep_colour(content: bytes) -> bool:
+    return _DEEP_COLOUR.match(content) is not None
+
+
 def _decode(image: ImageFile.ImageFile, content: bytes, max_pixels: int) -> Picture:
-    if not _DEEP_COLOUR.match(content):
+    if not has_deep_colour(content):
         return pillow.read_image(image, max_pixels)
     import imagecodecs
 

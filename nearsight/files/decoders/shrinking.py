@@ -59,7 +59,7 @@ def to_picture(
     # Loading turns a TIFF upright and drops its tag, so the orientation is read afterwards.
     image.load()
     small = _shrink(image, shrink_factor(image.size, max_pixels))
-    small = colours.to_srgb(small, _profile(image))
+    small = colours.to_srgb(small, colours.declared_profile(image))
     turn = _orientation(image) if orientation is None else orientation
     if turn in _UPRIGHT:
         small = small.transpose(_UPRIGHT[turn])
@@ -102,14 +102,6 @@ def _flatten(image: Image.Image, levels: depths.Levels | None, backdrop: int) ->
         paper.paste(cutout, mask=cutout)
         return paper
     return image if image.mode in (mode, "CMYK") else image.convert(mode)
-
-
-def _profile(image: Image.Image) -> object:
-    """The image's ICC profile, or else one for the code points that it declares."""
-    if (profile := image.info.get("icc_profile")) or not (codes := image.info.get("nclx_profile")):
-        return profile
-    primaries, transfer = codes["color_primaries"], codes["transfer_characteristics"]
-    return colours.profile_of(colours.ColourSpace.of_codes(primaries, transfer), image.mode)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from nearsight.errors import NearsightError
+from nearsight.errors import NearsightError, StoreError
 from nearsight.files import archives
 from nearsight.files.archives import save_upload, unpack
 from nearsight.files.folders import Skipped
@@ -136,7 +136,7 @@ def test_a_full_disk_stops_the_work_and_leaves_no_half_file(tmp_path, monkeypatc
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(shutil, "copyfileobj", fill)
-    with pytest.raises(NearsightError, match="No space left"):
+    with pytest.raises(StoreError, match="No space left"):
         unpack(zipped("a.jpg"), tmp_path)
     assert not contents(tmp_path)
 

@@ -33,8 +33,9 @@ def test_pictures_are_found_under_any_name(tmp_path, monkeypatch):
     write(tmp_path, *expected)
     result = scan(tmp_path)
     assert files(result) == sorted(expected)
-    modified = (tmp_path / "a/1.jpg").stat().st_mtime_ns
-    assert {"file": "a/1.jpg", "size": len(JPEG), "modified": modified} in result.files.to_pylist()
+    status = (tmp_path / "a/1.jpg").stat()
+    times = {"modified": status.st_mtime_ns, "changed": status.st_ctime_ns}
+    assert {"file": "a/1.jpg", "size": len(JPEG), **times} in result.files.to_pylist()
 
 
 def test_junk_and_ordinary_files_are_ignored_quietly(tmp_path):

@@ -135,6 +135,24 @@ def test_a_jpeg_xls_size_is_known_before_decoding(size):
     assert read_header(imagecodecs.jpegxl_encode(np.zeros(size[::-1], "u1"), effort=1)).size == size
 
 
+@pytest.mark.parametrize(
+    ("start", "transfer", "red"),
+    [
+        ("ff0acb04fc00e4d1230e070000008008", 16, (0.708, 0.292)),
+        ("ff0acb04fc00e41908f4180000000002", 18, (0.708, 0.292)),
+        ("ff0acbf00390c98d08020100e9612b59", 13, (0.68, 0.32)),
+        ("ff0acb400a6f150372622280b01a6e83", 8, (0.64, 0.33)),
+        ("ff0acb404202e89384973a499f44bf27110071a29110170200128800fc04bfca", 13, (0.15, 0.06)),
+    ],
+    ids=["pq", "hlg", "p3", "lossy-with-profile", "own-primaries"],
+)
+def test_the_colour_spaces_that_libjxl_writes_are_understood(start, transfer, red):
+    """These are the first bytes that `cjxl` gives for the gradient. imagecodecs writes none."""
+    header = read_header(bytes.fromhex(start))
+    assert (header.size, header.space.transfer) == ((64, 48), transfer)
+    assert header.space.primaries[:2] == pytest.approx(red, abs=1e-3)
+
+
 def test_a_jpeg_repacked_as_jpeg_xl_is_the_same_picture():
     exif = Image.Exif()
     exif[274] = 6

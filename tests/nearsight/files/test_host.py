@@ -1,5 +1,6 @@
 """Reading files changes nothing for the rest of the program."""
 
+import io
 import subprocess
 import sys
 import threading
@@ -7,6 +8,7 @@ import warnings
 
 import imagecodecs
 import openpyxl
+from PIL.JpegImagePlugin import JpegImageFile
 
 from nearsight.files.quiet import quiet
 from picture_files import GREY, RGB, dng, saved, tiff
@@ -73,3 +75,14 @@ def test_no_rarer_formats_library_is_imported_for_a_jpeg(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.jpg"], text=True)
     assert "PIL.JpegImagePlugin" in loaded.split()
     assert {"tifffile", "rawpy", "psd_tools", "pillow_heif"}.isdisjoint(loaded.split())
+
+
+def test_pillow_keeps_the_undocumented_behaviour_that_we_rely_on():
+    """`tile` and `fp` of an image that is not loaded, and how far opening a JPEG reads."""
+    content = saved(GREY, "JPEG")
+    image = JpegImageFile(file := io.BytesIO(content))
+    assert image.tile
+    assert image.fp is file
+    assert file.tell() == content.index(b"\xff\xda") + 10
+    image.load()
+    assert not image.tile
