@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -30,6 +31,35 @@ _COMMIT_ENTRY = b"\xe7\xfe}r/\xed=^d\0d\xff\xff"  # Its checksum and content.
 
 # Starting DuckDB costs more than a transaction, so each process keeps an engine.
 _idle: dict[int, Database] = {}
+
+# DuckDB lists a process's open files, and a forked child could never attach one that is on that
+# list. So a fork waits until no other thread has one.
+_attachers: list[int] = []
+_detached = threading.Condition()
+
+
+def _before_fork() -> None:
+    _detached.acquire()
+    _detached.wait_for(lambda: set(_attachers) <= {threading.get_ident()})
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_detached.release, after_in_child=_detached.release
+    )
+
+
+@contextmanager
+def _no_fork() -> Iterator[None]:
+    thread = threading.get_ident()
+    with _detached:
+        _attachers.append(thread)
+    try:
+        yield
+    finally:
+        with _detached:
+            _attachers.remove(thread)
+            _detached.notify_all()
 
 
 def is_fault(error: Exception) -> bool:
@@ -63,9 +93,9 @@ def _check_log(log: Path) -> None:
 def attached(file: Path, write: bool = False) -> Iterator[Database]:
     """One transaction on the file, which is let go of afterwards."""
     _check_log(log_of(file))
-    engine = _idle.pop(os.getpid(), None) or duckdb.connect(config=_CONFIG)
     # After any fault the engine is closed. That rolls back, and lets go of the file for certain.
-    with ExitStack() as on_fault:
+    with _no_fork(), ExitStack() as on_fault:
+        engine = _idle.pop(os.getpid(), None) or duckdb.connect(config=_CONFIG)
         on_fault.callback(engine.close)
         with engine.cursor() as db:
             quoted = str(file).replace("'", "''")  # ATTACH takes no parameters.
