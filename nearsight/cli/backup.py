@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
+import nearsight as ns
 from nearsight.cli.app import Json, app
 from nearsight.cli.output import print_json, progress_bar, say
 
@@ -15,10 +16,8 @@ def backup(
     file: Annotated[Path, Argument(help="The ZIP to write.", readable=False)], as_json: Json = False
 ) -> None:
     """Save the whole store to one file. Indexed folders are not included."""
-    from nearsight import backups
-
     with progress_bar() as progress:
-        report = backups.backup(file, progress)
+        report = ns.backup(file, progress)
     if as_json:
         print_json(asdict(report) | {"file": str(report.file)})
     else:

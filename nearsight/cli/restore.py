@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
+import nearsight as ns
 from nearsight.cli.app import Json, app
 from nearsight.cli.output import print_json, progress_bar, say
 
@@ -16,10 +17,8 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Replace the store with a backup. What it held is set aside."""
-    from nearsight import backups
-
     with progress_bar() as progress:
-        report = backups.restore(file, progress)
+        report = ns.restore(file, progress)
     replaced = str(report.replaced) if report.replaced else None
     if as_json:
         print_json(

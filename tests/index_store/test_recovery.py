@@ -14,7 +14,6 @@ import pytest
 from typer.testing import CliRunner
 
 import nearsight as ns
-from nearsight.backups import backup, restore
 from nearsight.cli import app
 from nearsight.errors import StoreError
 from nearsight.index_store import catalogue, recovery
@@ -156,7 +155,7 @@ def test_with_no_copy_the_message_says_what_else_to_do(home, file):
 
 
 def test_damage_that_no_command_met_spoils_neither_the_copy_nor_a_backup(home, file, tmp_path):
-    backup(tmp_path / "saved.zip")
+    ns.backup(tmp_path / "saved.zip")
     with transaction(home, write=True) as db:
         db.execute("CREATE TABLE unread AS SELECT md5(i::TEXT) FROM range(50000) numbers(i)")
     with attached(file) as db:
@@ -166,7 +165,7 @@ def test_damage_that_no_command_met_spoils_neither_the_copy_nor_a_backup(home, f
     flip(file, HEADERS + block * BLOCK + 99)
     with transaction(home, write=True):
         pass
-    for change in lambda: ns.Collection.create("more"), lambda: backup(tmp_path / "saved.zip"):
+    for change in lambda: ns.Collection.create("more"), lambda: ns.backup(tmp_path / "saved.zip"):
         with pytest.raises(StoreError, match="is damaged"):
             change()
     assert {it: it.read_bytes() for it in kept} == kept
@@ -196,5 +195,5 @@ def test_a_copy_is_taken_before_a_migration_and_can_be_restored(tmp_path, monkey
     copy = tmp_path / "home/catalogue.format-1.duckdb"
     with duckdb.connect(copy, read_only=True) as db:
         assert db.execute("SELECT format FROM store").fetchall() == [(1,)]
-    assert restore(copy).collections == ["photos"]
+    assert ns.restore(copy).collections == ["photos"]
     assert ns.Collection.open("photos").categories() == {"birds": 2, "cats": 2, "wolves": 2}

@@ -10,7 +10,6 @@ import pytest
 from typer.testing import CliRunner
 
 import nearsight as ns
-from nearsight.backups import backup, restore
 from nearsight.cli import app
 from nearsight.index_store.backups import MANIFEST, kept_files
 from nearsight.index_store.catalogue import FORMAT
@@ -29,7 +28,7 @@ def pets():
 
 @pytest.fixture
 def saved(pets, tmp_path):
-    return backup(tmp_path / "saved.zip").file
+    return ns.backup(tmp_path / "saved.zip").file
 
 
 def state():
@@ -77,14 +76,14 @@ def test_what_is_restored_shows_at_once_and_can_be_undone(pets, saved):
     pets.set_category(["derived/1.png"], "tigers")
     ns.Collection.create("later").upload([("a.png", png(7))])
     after, seen = state(), pets.revision
-    replaced = restore(saved).replaced
+    replaced = ns.restore(saved).replaced
     # With the backup's own revision, this change would reach one that the process has cached.
     pets.set_category(["derived/1.png"], "pumas")
     assert pets.revision != seen
     assert pets.categories() == {"derived": 1, "lions": 1, "pumas": 1}
-    restore(saved)
+    ns.restore(saved)
     assert state() == before
-    restore(replaced)
+    ns.restore(replaced)
     assert state() == after
 
 
@@ -94,9 +93,9 @@ def test_changes_made_during_a_backup_leave_it_consistent(pets, tmp_path):
             pets.remove_images(["derived/1.png", "derived/2.png"])
             pets.upload([("derived/1.png", png(8, size=(50, 50))), ("new.png", png(9))])
 
-    file = backup(tmp_path / "saved.zip", meddle).file
+    file = ns.backup(tmp_path / "saved.zip", meddle).file
     expected = state()
-    restore(file)
+    ns.restore(file)
     assert state() == expected
     assert len(expected["pets"]) == 3
 
@@ -111,11 +110,11 @@ def test_backups_made_beside_a_busy_writer_each_restore(pets, tmp_path, monkeypa
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(churn)
         while not writing.done() and len(files) < 8:
-            files.append(backup(tmp_path / f"{len(files)}.zip").file)
+            files.append(ns.backup(tmp_path / f"{len(files)}.zip").file)
         writing.result()
     monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "other"))
     for file in files:
-        restore(file)
+        ns.restore(file)
         assert len(state()["pets"]) >= 3
 
 
@@ -126,7 +125,7 @@ def test_a_backup_that_is_cut_off_leaves_the_earlier_one(saved, fault):
 
     earlier = saved.read_bytes()
     with pytest.raises((KeyboardInterrupt, ns.NearsightError)):
-        backup(saved, fail)
+        ns.backup(saved, fail)
     assert (list(saved.parent.iterdir()), saved.read_bytes()) == ([saved], earlier)
 
 
@@ -136,11 +135,11 @@ def test_a_backup_replaces_nothing_but_a_backup(home, saved, tmp_path, monkeypat
     kept = {file: file.read_bytes() for file in (picture, other, home / "catalogue.duckdb")}
     for place in *kept, tmp_path, home / "collections/a.zip", tmp_path / "gone/a.zip", None:
         with pytest.raises(ns.NearsightError):
-            backup(place)
-    kept[saved] = backup(saved).file.read_bytes()
+            ns.backup(place)
+    kept[saved] = ns.backup(saved).file.read_bytes()
     monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "mistyped"))
     with pytest.raises(ns.NearsightError, match="no collection"):
-        backup(saved)
+        ns.backup(saved)
     assert {file: file.read_bytes() for file in kept} == kept
 
 
@@ -151,7 +150,7 @@ def test_a_damaged_backup_is_refused_or_restores_the_same(home, saved):
     for offset in *starts, *range(len(good) - 900, len(good), 37):
         saved.write_bytes(good[:offset] + bytes([good[offset] ^ 0xFF]) + good[offset + 1 :])
         try:
-            restore(saved)
+            ns.restore(saved)
         except ns.NearsightError:
             refused += 1
         assert state() == before
@@ -165,7 +164,7 @@ def test_what_is_no_backup_is_refused(home, pets, tmp_path, content):
         (tmp_path / "file").write_bytes(content)
     for place in tmp_path / "file", tmp_path:
         with pytest.raises(ns.NearsightError, match=r"no Nearsight backup|no file|holds no"):
-            restore(place)
+            ns.restore(place)
     assert not (home / "replaced").exists()
 
 
@@ -175,7 +174,7 @@ def test_a_backup_writes_nothing_outside_the_stores_own_folders(home, saved, nam
         manifest["files"][name.format(home)] = manifest["files"]["catalogue.duckdb"]
 
     with pytest.raises(ns.NearsightError, match="no Nearsight backup"):
-        restore(rewritten(saved, add))
+        ns.restore(rewritten(saved, add))
     assert not (home / "out").exists()
 
 
@@ -188,7 +187,7 @@ def test_a_backup_from_a_later_version_is_refused(home, saved, tmp_path):
         lambda _, manifest: manifest.update(version=2),
     ):
         with pytest.raises(ns.NearsightError, match="upgrade Nearsight"):
-            restore(rewritten(saved, change))
+            ns.restore(rewritten(saved, change))
     assert not (home / "replaced").exists()
 
 
@@ -198,7 +197,7 @@ def test_a_restore_is_refused_while_a_collection_is_indexed(pets, saved):
     def attempt(_):
         if not refusals:
             with pytest.raises(ns.NearsightError, match="being indexed") as refusal:
-                restore(saved)
+                ns.restore(saved)
             refusals.append(refusal)
 
     pets.upload([("new.png", png(9))], attempt)
@@ -219,12 +218,12 @@ def test_a_restore_cut_off_at_any_step_gives_the_old_store_or_the_new(home, pets
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Path, "rename", cut_off)
             try:
-                restore(saved)
+                ns.restore(saved)
                 break
             except KeyboardInterrupt:
                 pass
         outcomes.append([old, new].index(state()))
     assert outcomes[:7] == [0, 1, 1, 1, 1, 1, 1]
     for replaced in list(home.glob("replaced/*")):
-        restore(replaced)
+        ns.restore(replaced)
         assert state() == old
