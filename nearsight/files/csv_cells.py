@@ -10,7 +10,7 @@ from numbers import Number
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # Excel also takes the full-width forms.
 # What a failed formula shows, in any of Excel's languages: #N/A, #REF!, #DIV/0!, #NAME?, #NV.
 _ERROR = re.compile(r"#(N/[ABD]|NV|\u041d/\u0414|GETTING_DATA|¿?¡?[^\W\da-z]+(/0)?[!?])|Err:\d+")
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
+_INVISIBLE = re.compile("[\0\u200b\u2060\ufeff]")
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -34,7 +34,7 @@ def is_error(cell: str) -> bool:
 
 
 def _bare(cell: str) -> str:
-    return cell.translate(_INVISIBLE).strip()
+    return _INVISIBLE.sub("", cell).strip()
 
 
 def _cell(value: object) -> str:

@@ -1,20 +1,17 @@
 """Match the rows of a labels file to images. A doubtful match is refused, or else reported."""
 
 import math
-import posixpath
 import re
-import sys
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from nearsight.files import formats, names
 from nearsight.files.folders import Skipped
 from nearsight.files.label_rows import Row, Sheet
+from nearsight.files.path_index import Parts, PathIndex, key_of
 
-Parts = tuple[str, ...]
 Problem = tuple[Row, str]
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|\w+://")
@@ -42,8 +39,7 @@ def match_labels(
     `place` gives the longest path that is known for an image, such as its file's absolute one. The
     folders with which a row starts are checked against it.
     """
-    named = {_key(row.path)[-1:] for row in sheet.rows}
-    index = _PathIndex((it for it in paths if _key(it)[-1:] in named), place)
+    index = PathIndex(paths, place)
     matches, problems, uncategorised = [], [], 0
     for row in sheet.rows:
         if not row.category and not row.fault and sheet.is_export:
@@ -51,7 +47,7 @@ def match_labels(
         elif row.fault or not row.category:
             problems.append((row, row.fault or "has no category"))
         elif len(images := index.matches(row.path)) == 1:
-            matches.append(_Match.of(row, images[0], index.places[images[0]]))
+            matches.append(_Match.of(row, images[0], index))
         elif images:
             problems.append((row, f"matches {len(images)} images; give more of the path"))
         else:
@@ -79,10 +75,11 @@ class _Match(NamedTuple):
     clash: tuple[str, str] | None
 
     @classmethod
-    def of(cls, row: Row, image: str, place: Parts) -> "_Match":
-        typed, depth = _key(row.path), len(_key(image))
+    def of(cls, row: Row, image: str, index: PathIndex) -> "_Match":
+        typed, depth = () if row.path == image else key_of(row.path), len(index.keys[image])
         if len(typed) <= depth:
             return cls(row, image, (), (), 0, None)
+        place = index.place(image)
         pairs = list(zip(reversed(typed), reversed(place), strict=False))
         # The image's own path has matched, though it may hold a name that the collection gave it.
         agreed = next((n for n, (a, b) in enumerate(pairs) if n >= depth and a != b), len(pairs))
@@ -135,7 +132,7 @@ def _settle(matches: list[_Match], problems: list[Problem]) -> dict[str, str]:
     categories = {}
     for image, rows in claims.items():
         # A row that gives the very path outranks one that only ends like it.
-        best = [row for row in rows if _key(row.path) == _key(image)] or rows
+        best = [row for row in rows if rows[1:2] and key_of(row.path) == key_of(image)] or rows
         if len({row.category for row in best}) == 1:
             categories[image] = best[0].category
         reason = f"and another line give {image} different categories"
@@ -152,58 +149,3 @@ def _code_page_doubt(sheet: Sheet) -> list[Problem]:
         'if those are the wrong letters, save the file as "CSV UTF-8"'
     )
     return [(doubt, reason)]
-
-
-class _PathIndex:
-    """Finds the images that a typed path may mean, in time that does not grow with their number."""
-
-    def __init__(self, paths: Iterable[str], place: Callable[[str], str] | None) -> None:
-        self.places: dict[str, Parts] = {}
-        self.whole: dict[Parts, list[str]] = defaultdict(list)
-        self.tails: dict[Parts, list[str]] = defaultdict(list)
-        self.spelt: dict[Parts, list[str]] = defaultdict(list)
-        self.place_tails: dict[int, dict[Parts, list[str]]] = {}  # For the lengths that are asked.
-        for path in set(paths):
-            key, parts = _key(path), _parts(path)
-            self.places[path] = tuple(map(sys.intern, _key(place(path)))) if place else key
-            self.whole[key].append(path)
-            for start in range(len(key)):
-                self.tails[key[start:]].append(path)
-                self.spelt[parts[start:]].append(path)
-
-    def matches(self, typed: str) -> list[str]:
-        if typed in self.places:
-            return [typed]
-        key, parts = _key(typed), _parts(typed)
-        if key not in self.whole:
-            if key in self.tails:
-                return self.spelt.get(parts) or self.tails[key]
-            if len(images := self._placed_at(key)) == 1:
-                return images
-        for start in range(max(len(key) - names.DEPTH_LIMIT - 2, 0), len(key)):
-            if images := self.whole.get(key[start:], []):
-                return [image for image in images if _parts(image) == parts[start:]] or images
-        return self._placed_at(key)
-
-    def _placed_at(self, key: Parts) -> list[str]:
-        if not 0 < (length := len(key)) <= 2 * names.DEPTH_LIMIT:
-            return []
-        if length not in self.place_tails:
-            tails = self.place_tails.setdefault(length, defaultdict(list))
-            for path, place in self.places.items():
-                if len(place) >= length:
-                    tails[place[-length:]].append(path)
-        return self.place_tails[length].get(key, [])
-
-
-def _parts(path: str) -> Parts:
-    # macOS stores accents decomposed, and keyboards type them composed.
-    parts = names.split_path(
-        posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
-    )
-    return tuple(part for part in parts if part not in ("..", "~"))
-
-
-def _key(path: str) -> Parts:
-    """Without what tells two names apart only to a machine: case, and the kind of a space."""
-    return tuple(" ".join(part.casefold().split()) for part in _parts(path))

@@ -26,6 +26,7 @@ _BOOKKEEPING = frozenset(
 )
 _UNDECODED = re.compile(r"[\ud800-\udfff]")  # How Python holds a name's bytes that are not UTF-8.
 _ESCAPED = re.compile(r"%[89A-F][0-9A-F]")
+_DRIVE = re.compile(r"^[A-Za-z]:/")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\]|[. ]$')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
@@ -101,7 +102,7 @@ def portable(name: str) -> str:
 
 def split_path(path: str) -> list[str]:
     """The folders and the name in a path from any system, without its root or drive."""
-    parts = re.sub(r"^[A-Za-z]:/", "", path.replace("\\", "/")).split("/")
+    parts = _DRIVE.sub("", path.replace("\\", "/")).split("/")
     return [part for part in parts if part not in ("", ".")]
 
 
