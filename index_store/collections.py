@@ -1,6 +1,5 @@
 """Collections as the catalogue knows them, and each one's place on disk."""
 
-import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,8 +12,6 @@ from filelock import FileLock, Timeout
 
 from nearsight.errors import StoreError
 from nearsight.index_store.catalogue import Database, renew_stamp, stamp, transaction
-
-_TABLES = ("sources", "images", "labels", "excluded", "skipped", "records", "runs", "rankings")
 
 
 class Header(NamedTuple):
@@ -37,22 +34,27 @@ class Session:
     header: Header
     folder: Path
 
-    def run(self, sql: str, **tables: pa.Table) -> Database:
-        """Run a statement in which each of `tables` is known by its keyword."""
-        for name, table in tables.items():
-            self.db.register(name, table)
-        return self.db.execute(self._mine(sql))
+    def run(self, sql: str, **values: object) -> Database:
+        """Run a statement. An Arrow table is known by its keyword, and other values as `$name`."""
+        return self.db.execute(sql, self._parameters(sql, values))
 
-    def table(self, sql: str) -> pa.Table:
-        return self.db.sql(self._mine(sql)).to_arrow_table()
+    def table(self, sql: str, **values: object) -> pa.Table:
+        """Like `run`, for a query with many rows."""
+        return self.db.sql(sql, params=self._parameters(sql, values)).to_arrow_table()
 
-    def _mine(self, sql: str) -> str:
-        # The id is our own hexadecimal. Binding a parameter would make DuckDB import pandas.
-        return sql.replace("$me", f"'{uuid.UUID(self.header.id).hex}'")
+    def count(self, rows: str, **values: object) -> int:
+        """How many rows a query, given from its FROM on, has."""
+        [(count,)] = self.run(f"SELECT count(*) {rows}", **values).fetchall()
+        return int(count)
 
-    def ask(self, sql: str, **values: object) -> Database:
-        """Run a statement with `$name` parameters."""
-        return self.db.execute(sql, {"me": self.header.id, **values})
+    def _parameters(self, sql: str, values: dict[str, object]) -> dict[str, object]:
+        bound: dict[str, object] = {"me": self.header.id} if "$me" in sql else {}
+        for name, value in values.items():
+            if isinstance(value, pa.Table):
+                self.db.register(name, value)
+            else:
+                bound[name] = value
+        return bound
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
@@ -60,7 +62,19 @@ class Session:
             self.run(sql, incoming=pa.Table.from_pylist(list(rows)))
 
     def mark_changed(self) -> None:
-        self.run("UPDATE collections SET revision = revision + 1 WHERE id = $me")
+        # Caches are keyed by the revision, so none may come twice, even in a restored catalogue.
+        sql = """UPDATE collections SET revision = greatest(revision + 1, epoch_us(now()))
+                 WHERE id = $me"""
+        self.run(sql)
+
+
+@contextmanager
+def disk_faults() -> Iterator[None]:
+    """For work on the store's own files, whose failure is the disk's fault."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"The store cannot be read or written ({error.strerror}).") from error
 
 
 @dataclass(frozen=True)
@@ -82,10 +96,22 @@ class CollectionStore:
     def derived(self) -> Path:
         return self.folder / "derived"
 
+    @property
+    def removed_uploads(self) -> Path:
+        return self.folder / "trash"
+
+    @property
+    def unfinished(self) -> Path:
+        return self.folder / "unfinished"
+
     @contextmanager
     def session(self, write: bool = False) -> Iterator[Session]:
         with transaction(self.home, write) as db:
             yield Session(db, self._among(headers(db)), self.folder)
+
+    def exists(self) -> bool:
+        """False once it is in the trash."""
+        return any(header.id == self.id for header in _current_headers(self.home))
 
     def header(self) -> Header:
         return self._among(_current_headers(self.home))
@@ -100,12 +126,11 @@ class CollectionStore:
     def sole_writer(self) -> Iterator[None]:
         """Keep other changes to the set of images out. Searching and labelling go on."""
         name = self.header().name
-        try:
-            lock = FileLock(self.home / "locks" / f"{self.folder.name}.lock").acquire(timeout=0.5)
-        except Timeout as error:
-            raise StoreError(f'"{name}" is being indexed; try again when that ends.') from error
-        except OSError as error:
-            raise StoreError(f"The store cannot be written ({error.strerror}).") from error
+        with disk_faults():
+            try:
+                lock = FileLock(self.home / "locks" / f"{self.folder.name}.lock").acquire(0.5)
+            except Timeout as error:
+                raise StoreError(f'"{name}" is being indexed; try again when that ends.') from error
         with lock:
             yield
 
@@ -114,23 +139,9 @@ class CollectionStore:
             if "name" in fields:
                 _check_free(session.db, str(fields["name"]), self.id)
             for column in fields.keys() & Header._fields:
-                session.ask(
+                session.run(
                     f"UPDATE collections SET {column} = $to WHERE id = $me", to=fields[column]
                 )
-
-    def delete(self, if_empty: bool = False) -> None:
-        with self.sole_writer():
-            if if_empty:  # Checked as the sole writer, since another may just have filled it.
-                with self.session() as session:
-                    if session.run("FROM images WHERE collection = $me LIMIT 1").fetchall():
-                        return
-            # These go first, so that a full disk has room for the commit.
-            shutil.rmtree(self.derived, ignore_errors=True)
-            with self.session(write=True) as session:
-                session.run("DELETE FROM collections WHERE id = $me")
-                for table in _TABLES:
-                    session.run(f"DELETE FROM {table} WHERE collection = $me")
-            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def headers(db: Database) -> list[Header]:
@@ -167,10 +178,14 @@ def create(
         if exist_ok and (found := _named(db, name)):
             return CollectionStore(home, found)
         _check_free(db, name, store.id)
-        row = Header(store.id, name, note, pipeline, "{}", 0)
-        db.execute("INSERT INTO collections VALUES (?, ?, ?, ?, ?, ?)", row)
+        insert(db, Header(store.id, name, note, pipeline, "{}", 0))
         store.folder.mkdir(parents=True)
     return store
+
+
+def insert(db: Database, header: Header) -> None:
+    sql = "INSERT INTO collections VALUES ($id, $name, $note, $pipeline, $defaults, $revision)"
+    db.execute(sql, header._asdict())
 
 
 def _named(db: Database, name: str) -> str | None:

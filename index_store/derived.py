@@ -47,5 +47,12 @@ def discard(store: CollectionStore, kind: str, key: str) -> None:
         _file(store, kind, key).unlink()
 
 
-def discard_all(store: CollectionStore) -> None:
-    shutil.rmtree(store.derived, ignore_errors=True)
+def exists(store: CollectionStore, kind: str, key: str) -> bool:
+    return _file(store, kind, key).exists()
+
+
+def discard_all(store: CollectionStore, but: str = "") -> None:
+    """Delete every kind of file `but` one."""
+    for folder in store.derived.glob("*"):
+        if folder.name != but:
+            shutil.rmtree(folder, ignore_errors=True)

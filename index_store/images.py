@@ -1,6 +1,7 @@
-"""A collection's sources, images, labels and skipped files."""
+"""A collection's sources, and its files: the images, and those that are removed or gone."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import secrets
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,37 +25,30 @@ class Source(NamedTuple):
         return Path(self.location).parent if self.is_file else Path(self.location)
 
 
-class ImageRow(NamedTuple):
-    path: str
-    source: int
-    file: str
-    folder: str
-    digest: str
-    size: int
-    modified: int
-    width: int
-    height: int
+class FileRow(NamedTuple):
+    """A row of the table `files`, which `schema.sql` explains."""
 
-
-class SeenFile(NamedTuple):
-    """A file as it was last seen. One that the user has `removed` has no path."""
-
-    source: int
-    file: str
-    digest: str = ""
-    size: int = -1
-    modified: int = -1
     path: str = ""
+    source: int = UPLOADS
+    file: str = ""
+    folder: str = ""
+    digest: str = ""
+    size: int = 0
+    modified: int = 0
     width: int = 0
     height: int = 0
+    changed: int | None = None
+    id: int = 0
+    turn: int = 0
+    label: str | None = None
+    removed: bool = False
+    gone: bool = False
+    trash: str | None = None
+    unchecked: bool = False
 
     @property
     def origin(self) -> Origin:
         return self.source, self.file
-
-    @property
-    def removed(self) -> bool:
-        return not self.path
 
 
 class Changes(NamedTuple):
@@ -62,23 +56,18 @@ class Changes(NamedTuple):
 
     unchanged: int
     arrived: pa.Table
-    changed: list[SeenFile]
-    gone: list[SeenFile]
+    changed: list[FileRow]
+    gone: list[FileRow]
 
 
-_KNOWN = """(SELECT source, file, digest, size, modified, path, width, height
-             FROM images WHERE collection = $me UNION ALL
-             SELECT source, file, digest, size, modified, '', 0, 0
-             FROM excluded WHERE collection = $me) AS known"""
+_PRESENT = "(FROM files WHERE collection = $me AND NOT gone)"
 
 
-def _texts(texts: Iterable[str]) -> pa.Table:
-    return pa.table({"text": pa.array(list(texts), pa.string())})
-
-
-def _delete(session: Session, table: str, paths: Iterable[str]) -> None:
-    sql = f"DELETE FROM {table} WHERE collection = $me AND path IN (FROM chosen)"
-    session.run(sql, chosen=_texts(paths))
+def rows(session: Session, test: str, table: str = "files", /, **values: object) -> list[FileRow]:
+    """The rows of `files` or `images` that pass an SQL test, which calls each `it`."""
+    sql = f"""SELECT * EXCLUDE collection FROM {table} AS it
+              WHERE collection = $me AND ({test}) ORDER BY source, file, turn"""
+    return [FileRow(*row) for row in session.run(sql, **values).fetchall()]
 
 
 def uploads(store: CollectionStore) -> Source:
@@ -90,116 +79,203 @@ def sources(session: Session) -> list[Source]:
     return [Source(*row) for row in session.run(sql).fetchall()]
 
 
-def set_sources(session: Session, rows: Sequence[Source]) -> None:
+def set_sources(session: Session, chosen: Iterable[Source]) -> None:
     session.run("DELETE FROM sources WHERE collection = $me")
-    session.insert("sources", [row._asdict() for row in rows])
+    session.insert("sources", [source._asdict() for source in chosen])
     session.mark_changed()
 
 
-def of_sources(session: Session, chosen: Collection[int]) -> list[ImageRow]:
-    sql = "SELECT * EXCLUDE collection FROM images WHERE collection = $me AND source IN $chosen"
-    return [ImageRow(*row) for row in session.ask(sql, chosen=list(chosen)).fetchall()]
+def _after_highest(session: Session, column: str) -> int:
+    sql = f"SELECT coalesce(max({column}), 0) + 1 FROM files WHERE collection = $me"
+    [(following,)] = session.run(sql).fetchall()
+    return int(following)
 
 
-def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Changes:
-    """Compare a listing's `source`, `file`, `size` and `modified` with what is known.
-
-    Files that it lacks are gone only from the sources that it lists `whole`.
-    """
-    same = "USING (source, file, size, modified)"
-    sql = f"SELECT count(*) FROM {_KNOWN} SEMI JOIN found {same} WHERE path != ''"
-    [(unchanged,)] = session.run(sql, found=found).fetchall()
-    arrived = session.table(f"FROM found ANTI JOIN {_KNOWN} {same} ORDER BY source, file")
-    sql = f"FROM {_KNOWN} SEMI JOIN arrived USING (source, file) ORDER BY ALL"
-    changed = [SeenFile(*row) for row in session.run(sql, arrived=arrived).fetchall()]
-    sql = f"""FROM {_KNOWN} ANTI JOIN found USING (source, file)
-              WHERE source IN (FROM whole) ORDER BY ALL"""
-    gone = session.run(sql, whole=pa.table({"source": pa.array(whole, pa.int64())})).fetchall()
-    return Changes(unchanged, arrived, changed, [SeenFile(*row) for row in gone])
+def next_source(session: Session) -> int:
+    """The first number that no source has, and that no row remembers."""
+    return max(_after_highest(session, "source"), 1, *(it.source + 1 for it in sources(session)))
 
 
-def at_paths(session: Session, paths: Iterable[str]) -> list[SeenFile]:
-    sql = f"""SELECT {", ".join(SeenFile._fields)} FROM images
-              WHERE collection = $me AND path IN (FROM chosen)"""
-    return [SeenFile(*row) for row in session.run(sql, chosen=_texts(paths)).fetchall()]
+def next_turn(session: Session) -> int:
+    """Turns put in order the runs that added files, and the removals between them."""
+    return _after_highest(session, "turn")
 
 
-def uploaded(session: Session, files: Iterable[str]) -> dict[str, str]:
-    """The path of each of these uploaded files that is an image."""
-    sql = f"""SELECT file, path FROM images
-              WHERE collection = $me AND source = {UPLOADS} AND file IN (FROM chosen)"""
-    return dict(session.run(sql, chosen=_texts(files)).fetchall())
+def new_id() -> int:
+    return secrets.randbits(63)
 
 
-def sizes(session: Session, digests: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """The width and height of the content among `digests` that an image has."""
-    sql = """SELECT DISTINCT digest, (width, height) FROM images
-             WHERE collection = $me AND digest IN (FROM chosen)"""
-    return dict(session.run(sql, chosen=_texts(digests)).fetchall())
+def count(session: Session, source: int) -> int:
+    """The number of a source's images."""
+    return session.count("FROM images WHERE collection = $me AND source = $source", source=source)
+
+
+def count_removed(session: Session) -> int:
+    """The number of removed pictures that are still in their folders."""
+    return session.count(f"FROM {_PRESENT} WHERE removed")
+
+
+def of_sources(session: Session, chosen: Collection[int], table: str = "images") -> list[FileRow]:
+    return rows(session, "source IN $chosen", table, chosen=list(chosen))
+
+
+def with_ids(session: Session, ids: Iterable[int]) -> dict[int, FileRow]:
+    return {it.id: it for it in rows(session, "id IN (SELECT unnest($ids))", ids=list(ids))}
+
+
+def at_paths(session: Session, paths: Iterable[str]) -> dict[str, FileRow]:
+    """The images that have any of these paths."""
+    found = rows(session, "path IN (SELECT unnest($paths))", "images", paths=list(paths))
+    return {row.path: row for row in found}
 
 
 def taken(session: Session, paths: Iterable[str]) -> set[str]:
     """Those of `paths` that images already have."""
-    sql = "SELECT path FROM images WHERE collection = $me AND path IN (FROM chosen)"
-    return {path for (path,) in session.run(sql, chosen=_texts(paths)).fetchall()}
+    sql = "SELECT path FROM images WHERE collection = $me AND path IN (SELECT unnest($paths))"
+    return {path for (path,) in session.run(sql, paths=list(paths)).fetchall()}
+
+
+def renamed(session: Session, source: Source) -> list[FileRow]:
+    """A source's images that could not have their own paths."""
+    test = "source = $source AND path != $prefix || file"
+    return rows(session, test, "images", source=source.source, prefix=source.prefix)
+
+
+def in_trash(session: Session, item: str) -> list[FileRow]:
+    return rows(session, "trash = $item", item=item)
+
+
+def removed(session: Session) -> list[FileRow]:
+    return rows(session, "removed")
+
+
+def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Changes:
+    """Compare a listing's `source`, `file`, `size`, `modified` and `changed` with what is known.
+
+    Files that it lacks are gone only from the sources that it lists `whole`.
+    """
+    same = """ON (known.source, known.file, known.size, known.modified)
+                 = (found.source, found.file, found.size, found.modified)
+              AND coalesce(known.changed = found.changed, true)"""
+    kept = f"FROM {_PRESENT} AS known SEMI JOIN found {same} WHERE NOT removed"
+    sql = f"FROM found ANTI JOIN {_PRESENT} AS known {same} ORDER BY source, file"
+    arrived = session.table(sql, found=found)
+    listed = "EXISTS (FROM {} WHERE source = it.source AND file = it.file)".format
+    missing = f"NOT gone AND source IN $whole AND NOT {listed('found')}"
+    return Changes(
+        session.count(kept, found=found),
+        arrived,
+        rows(session, f"NOT gone AND {listed('arrived')}", arrived=arrived),
+        rows(session, missing, found=found, whole=list(whole)),
+    )
+
+
+def found_unchanged(session: Session, source: int, found: pa.Table, most: int) -> dict[str, str]:
+    """If a listing has most of a source's images, untouched: some of its files and their digests.
+
+    Folders within it may have other names.
+    """
+    name = "parse_filename({}.file, 'forward_slash')".format
+    pairs = f"""FROM (FROM images WHERE collection = $me AND source = $source) AS known JOIN found
+                ON {name("known")} = {name("found")} AND known.size = found.size
+                AND known.modified = found.modified
+                AND coalesce(known.changed = found.changed, known.file = found.file)"""
+    matched = session.count(f"FROM (SELECT DISTINCT id {pairs})", source=source, found=found)
+    if 2 * matched <= count(session, source):
+        return {}
+    sql = f"""SELECT found.file, arg_max(digest, known.file = found.file) {pairs}
+              GROUP BY 1 ORDER BY hash(found.file) LIMIT $most"""
+    return dict(session.run(sql, source=source, found=found, most=most).fetchall())
+
+
+def has_size(session: Session, source: int, found: pa.Table) -> pa.Table:
+    """The files in a listing that have the size of one of a source's images, likeliest first."""
+    sql = """WITH known AS (FROM images WHERE collection = $me AND source = $source)
+             SELECT file FROM found SEMI JOIN known USING (size)
+             ORDER BY file NOT IN (SELECT file FROM known), hash(file)"""
+    return session.table(sql, source=source, found=found)
+
+
+def has_content(session: Session, source: int, digest: str) -> bool:
+    found = "FROM images WHERE collection = $me AND source = $source AND digest = $digest"
+    return session.count(found, source=source, digest=digest) > 0
+
+
+def with_digests(session: Session, digests: Iterable[str]) -> list[FileRow]:
+    return rows(session, "digest IN (SELECT unnest($digests))", "images", digests=list(digests))
+
+
+def uploaded(session: Session, files: Iterable[str]) -> dict[str, str]:
+    """The path of each of these uploaded files that is an image."""
+    sql = """SELECT file, path FROM images
+             WHERE collection = $me AND source = $source AND file IN (SELECT unnest($files))"""
+    return dict(session.run(sql, source=UPLOADS, files=list(files)).fetchall())
+
+
+def sizes(session: Session, digests: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """The width and height of the content among `digests` that has been decoded."""
+    sql = """SELECT DISTINCT digest, (width, height) FROM files
+             WHERE collection = $me AND width > 0 AND digest IN (SELECT unnest($digests))"""
+    return dict(session.run(sql, digests=list(digests)).fetchall())
 
 
 def table(session: Session) -> pa.Table:
     """Every image with its category, in order of path."""
     # macOS stores accents decomposed, which would split a category into two that look the same.
     return session.table(
-        """SELECT path, nfc_normalize(coalesce(category, folder)) AS category,
+        """SELECT path, nfc_normalize(coalesce(label, folder)) AS category,
                   digest, width, height, source, file
-           FROM (FROM images WHERE collection = $me)
-           LEFT JOIN (FROM labels WHERE collection = $me) USING (path) ORDER BY path"""
+           FROM images WHERE collection = $me ORDER BY path"""
     )
 
 
-def put(session: Session, rows: Sequence[ImageRow]) -> None:
-    """Add images, replacing any with the same path."""
-    _delete(session, "images", (row.path for row in rows))
-    session.insert("images", [row._asdict() for row in rows])
+def put(session: Session, new: Sequence[FileRow]) -> None:
+    """Add images of one turn. A row that has the id of another marks that one's file as gone."""
+    if replaced := [row.id for row in new if row.id]:
+        mark_gone(session, replaced, new[0].turn)
+    insert(session, [row._replace(id=new_id()) for row in new])
     session.mark_changed()
 
 
-def drop(session: Session, paths: Iterable[str]) -> None:
-    _delete(session, "images", paths)
+def insert(session: Session, new: Sequence[FileRow]) -> None:
+    if new:
+        columns = dict(zip(FileRow._fields, zip(*new, strict=True), strict=True))
+        sql = "INSERT INTO files BY NAME SELECT $me AS collection, * FROM incoming"
+        session.run(sql, incoming=pa.table(columns))
+
+
+def save(session: Session, changed: Sequence[FileRow]) -> None:
+    """Write rows in place of those that have their ids."""
+    if changed:
+        delete(session, (row.id for row in changed))
+        insert(session, changed)
+
+
+def delete(session: Session, ids: Iterable[int]) -> None:
+    sql = "DELETE FROM files WHERE collection = $me AND id IN (SELECT unnest($ids))"
+    session.run(sql, ids=list(ids))
     session.mark_changed()
 
 
-def vacate(session: Session, moves: Mapping[str, str], shared: Iterable[str] = ()) -> None:
-    """Drop the images at old paths, and hand their labels on. `shared` paths also keep theirs."""
-    sql = "SELECT path, category FROM labels WHERE collection = $me AND path IN (FROM chosen)"
-    carried = {moves[old]: to for old, to in session.run(sql, chosen=_texts(moves)).fetchall()}
-    set_labels(session, dict.fromkeys(moves.keys() - shared) | carried)
-    drop(session, moves)
-
-
-def excluded(session: Session) -> list[SeenFile]:
-    """The files of images that the user removed, which a rescan must not bring back."""
-    sql = "SELECT * EXCLUDE collection FROM excluded WHERE collection = $me"
-    return [SeenFile(*row) for row in session.run(sql).fetchall()]
-
-
-def set_excluded(session: Session, files: Iterable[SeenFile]) -> None:
-    session.run("DELETE FROM excluded WHERE collection = $me")
-    columns = ("source", "file", "digest", "size", "modified")
-    session.insert("excluded", [{name: getattr(it, name) for name in columns} for it in files])
-
-
-def set_labels(session: Session, categories: Mapping[str, str | None]) -> None:
-    """Label images by path. `None` takes a label away."""
-    _delete(session, "labels", categories)
-    given = [{"path": path, "category": to} for path, to in categories.items() if to is not None]
-    session.insert("labels", given)
+def mark_gone(session: Session, ids: Iterable[int], turn: int) -> None:
+    """A removal then passes only to a file of this turn or later, never to a copy that was kept."""
+    sql = """UPDATE files SET gone = true, turn = if(removed, $turn, turn)
+             WHERE collection = $me AND id IN (SELECT unnest($ids))"""
+    session.run(sql, ids=list(ids), turn=turn)
     session.mark_changed()
 
 
-def skipped(session: Session) -> list[tuple[str, str]]:
-    sql = "SELECT path, reason FROM skipped WHERE collection = $me ORDER BY path"
-    return session.run(sql).fetchall()
+def move_to_trash(session: Session, source: int, item: str) -> None:
+    """Set a whole source's files aside."""
+    sql = """UPDATE files SET gone = true, trash = if(removed, trash, $item),
+                              turn = if(removed, $turn, turn)
+             WHERE collection = $me AND source = $source AND NOT gone"""
+    session.run(sql, source=source, item=item, turn=next_turn(session))
+    session.mark_changed()
 
 
-def set_skipped(session: Session, rows: Iterable[tuple[str, str]]) -> None:
-    session.run("DELETE FROM skipped WHERE collection = $me")
-    session.insert("skipped", [{"path": path, "reason": reason} for path, reason in rows])
+def lift_removals(session: Session) -> None:
+    """Let removed files be found again, like files that were away. Uploads are left."""
+    sql = """UPDATE files SET removed = false, gone = true, trash = NULL
+             WHERE collection = $me AND removed AND source != $uploads"""
+    session.run(sql, uploads=UPLOADS)

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from nearsight.errors import DamageError, StoreError
 from nearsight.index_store.collections import Session
+from nearsight.index_store.migrations import RECORD_ID
 
 Array = NDArray[Any]
 _DAMAGED = ".damaged"
@@ -59,41 +60,67 @@ def _folder(collection_folder: Path) -> Path:
     return collection_folder / "signatures"
 
 
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def stored(session: Session, recipe: str, digests: Iterable[str]) -> dict[str, Record]:
     """The records that exist among `digests`."""
-    found = session.run(
-        f"""SELECT digest, batch, start, stop, checksum FROM records
-            WHERE collection = $me AND recipe = {_literal(recipe)} AND digest IN (FROM chosen)""",
-        chosen=pa.table({"digest": pa.array(list(digests), pa.string())}),
-    )
+    sql = """SELECT digest, batch, start, stop, checksum FROM records WHERE collection = $me
+             AND recipe = $recipe AND digest IN (SELECT unnest($digests))"""
+    found = session.run(sql, recipe=recipe, digests=list(digests))
     return {digest: Record(*place) for digest, *place in found.fetchall()}
 
 
+def pipelines(session: Session, digests: Iterable[str]) -> dict[str, dict[str, int]]:
+    """For each of `digests` that has records: their recipes, and the pipeline that made each."""
+    sql = """SELECT digest, map(list(recipe), list(pipeline)) FROM records
+             WHERE collection = $me AND digest IN (SELECT unnest($digests)) GROUP BY digest"""
+    return dict(session.run(sql, digests=list(digests)).fetchall())
+
+
 def of_images(session: Session, recipe: str) -> pa.Table:
-    """Each image's record, in order of path. The `id` is -1 where there is none."""
-    return session.table(
-        f"""SELECT coalesce(id, -1) AS id, batch, start, stop, checksum
-            FROM (FROM images WHERE collection = $me)
-            LEFT JOIN (FROM records WHERE collection = $me AND recipe = {_literal(recipe)})
-            USING (digest) ORDER BY path"""
-    )
+    """Each image's record, in order of path. Where there is none, `id` is -1 and the rest null."""
+    sql = """SELECT coalesce(record.id, -1) AS id, batch, start, stop, checksum, pipeline
+             FROM (FROM images WHERE collection = $me)
+             LEFT JOIN (FROM records WHERE collection = $me AND recipe = $recipe) AS record
+             USING (digest) ORDER BY path"""
+    return session.table(sql, recipe=recipe)
 
 
-def lacking(session: Session, recipe: str) -> int:
-    """How many images have no record."""
-    [(count,)] = session.run(
-        f"""SELECT count(*) FROM (FROM images WHERE collection = $me) ANTI JOIN
-            (FROM records WHERE collection = $me AND recipe = {_literal(recipe)}) USING (digest)"""
-    ).fetchall()
-    return int(count)
+def lacking(session: Session, recipe: str) -> list[int]:
+    """The positions, in order of path, of the images that have no such record."""
+    digests = "SELECT digest FROM records WHERE collection = $me AND recipe = $recipe"
+    return _positions(session, f"digest NOT IN ({digests})", recipe=recipe)
 
 
-def write(session: Session, recipe: str, arrays: Mapping[str, Array]) -> None:
-    """Store arrays by digest, as one batch. They share a type and all but their first axis."""
+def outdated(session: Session, pipeline: int) -> list[int]:
+    """The positions of the images that have a record from another pipeline."""
+    digests = "SELECT digest FROM records WHERE collection = $me AND pipeline != $pipeline"
+    return _positions(session, f"digest IN ({digests})", pipeline=pipeline)
+
+
+def _positions(session: Session, test: str, **values: object) -> list[int]:
+    if not session.count(f"FROM images WHERE collection = $me AND {test}", **values):
+        return []  # The usual answer needs no sorting.
+    sql = f"""SELECT row_number() OVER (ORDER BY path) - 1 AS position FROM images
+              WHERE collection = $me QUALIFY {test} ORDER BY position"""
+    return list(session.table(sql, **values)["position"].to_pylist())
+
+
+def note_pipeline(session: Session, present: int) -> None:
+    """Give the collection the `present` pipeline, unless an image has a record from another."""
+    sql = """UPDATE collections SET pipeline = (
+                 SELECT coalesce(min(pipeline), $present) FROM records
+                 WHERE collection = $me AND pipeline != $present
+                 AND digest IN (SELECT digest FROM images WHERE collection = $me)
+             ) WHERE id = $me"""
+    session.run(sql, present=present)
+
+
+def write(
+    session: Session, recipe: str, arrays: Mapping[str, Array], pipeline: int | None = None
+) -> None:
+    """Store arrays by digest, as one batch. They share a type and all but their first axis.
+
+    `pipeline` made them; by default the collection's. Records that exist already are left.
+    """
     known = stored(session, recipe, arrays)
     arrays = {digest: rows for digest, rows in arrays.items() if digest not in known}
     if not arrays:
@@ -101,7 +128,7 @@ def write(session: Session, recipe: str, arrays: Mapping[str, Array]) -> None:
     batch, folder, start, entries = uuid.uuid4().hex, _folder(session.folder), 0, []
     for digest, rows in arrays.items():
         record = Record(batch, start, start + len(rows), _checksum(rows))
-        entries.append({"recipe": recipe, "digest": digest, **record._asdict()})
+        entries.append({"digest": digest, **record._asdict()})
         start = record.stop
     whole = np.ascontiguousarray(np.concatenate(list(arrays.values())))
     folder.mkdir(parents=True, exist_ok=True)
@@ -111,7 +138,10 @@ def write(session: Session, recipe: str, arrays: Mapping[str, Array]) -> None:
         file.write(whole.data)
         file.flush()
         os.fsync(file.fileno())
-    session.insert("records", entries)
+    sql = f"""INSERT INTO records BY NAME SELECT *, $me AS collection, $recipe AS recipe,
+              $pipeline AS pipeline, {RECORD_ID} AS id FROM entries"""
+    made_by = session.header.pipeline if pipeline is None else pipeline
+    session.run(sql, recipe=recipe, pipeline=made_by, entries=pa.Table.from_pylist(entries))
 
 
 def read(collection_folder: Path, records: Iterable[Record]) -> list[Array]:
@@ -150,37 +180,46 @@ def batches(session: Session) -> list[list[Record]]:
     return [[Record(*row) for row in rows] for (rows,) in session.run(sql).fetchall()]
 
 
-def forget_all(session: Session) -> None:
-    session.run("DELETE FROM records WHERE collection = $me")
+def forget(session: Session, digests: Iterable[str]) -> None:
+    """Drop all that was computed from this content."""
+    sql = "DELETE FROM records WHERE collection = $me AND digest IN (SELECT unnest($digests))"
+    session.run(sql, digests=list(digests))
     session.mark_changed()
 
 
 def forget_damaged(session: Session) -> None:
-    """If a read has met damage, drop every damaged batch, so that it is computed again."""
-    if not any(_folder(session.folder).glob(f"*{_DAMAGED}")):
-        return
-    for batch in batches(session):
-        try:
-            read(session.folder, batch)
-        except DamageError:
-            sql = "DELETE FROM records WHERE collection = $me AND batch = $damaged"
-            session.ask(sql, damaged=batch[0].batch)
-            session.mark_changed()
+    """Drop the batches whose files are missing and, if a read has met damage, all damaged ones."""
+    files = list(_folder(session.folder).glob("*"))
+    lost = _batch_names(session) - {file.stem for file in files}
+    if any(file.suffix == _DAMAGED for file in files):
+        for batch in batches(session):
+            try:
+                read(session.folder, batch)
+            except DamageError:
+                lost.add(batch[0].batch)
+    if lost:
+        sql = "DELETE FROM records WHERE collection = $me AND batch IN (SELECT unnest($lost))"
+        session.run(sql, lost=list(lost))
+        session.mark_changed()
 
 
 def forget_unused(session: Session) -> set[str]:
-    """Drop the records whose content no image has any more. Returns those digests."""
+    """Drop the records of content that the collection no longer knows. Returns those digests."""
     dropped = session.run(
         """DELETE FROM records WHERE collection = $me
-           AND digest NOT IN (SELECT digest FROM images WHERE collection = $me) RETURNING digest"""
+           AND digest NOT IN (SELECT digest FROM files WHERE collection = $me) RETURNING digest"""
     )
     return {digest for (digest,) in dropped.fetchall()}
 
 
+def _batch_names(session: Session) -> set[str]:
+    used = session.run("SELECT DISTINCT batch FROM records WHERE collection = $me").fetchall()
+    return {batch for (batch,) in used}
+
+
 def sweep(session: Session) -> None:
     """Delete the files that no committed record points to."""
-    used = session.run("SELECT DISTINCT batch FROM records WHERE collection = $me").fetchall()
-    keep = {batch for (batch,) in used}
+    keep = _batch_names(session)
     for file in _folder(session.folder).glob("*"):
         if file.stem not in keep:
             with suppress(OSError):  # Windows refuses while a search has it open.

@@ -1,4 +1,4 @@
--- Format 2. Writers take turns, so the tables need no keys, whose indexes would slow every batch.
+-- Format 3. Writers take turns, so the tables need no keys, whose indexes would slow every batch.
 
 CREATE TABLE store (format INTEGER NOT NULL);
 
@@ -6,7 +6,7 @@ CREATE TABLE collections (
     id VARCHAR NOT NULL,          -- names the collection's folder
     name VARCHAR NOT NULL,
     note VARCHAR NOT NULL,
-    pipeline INTEGER NOT NULL,    -- the version of the code that made its signatures
+    pipeline INTEGER NOT NULL,    -- of its records; while any is outdated, that one's
     defaults VARCHAR NOT NULL,    -- search settings, as JSON
     revision BIGINT NOT NULL      -- rises whenever an image, label or source changes
 );
@@ -19,49 +19,64 @@ CREATE TABLE sources (
     prefix VARCHAR NOT NULL       -- what its paths and categories start with
 );
 
-CREATE TABLE images (
+-- Patterns of files that scans leave out.
+CREATE TABLE exclusions (collection VARCHAR NOT NULL, pattern VARCHAR NOT NULL);
+
+-- A row outlives its file for as long as it has a label or a removal to hand on.
+CREATE TABLE files (
     collection VARCHAR NOT NULL,
-    path VARCHAR NOT NULL,        -- what users see; unique in the collection
+    path VARCHAR NOT NULL,        -- what users see; unique among a collection's images
     source INTEGER NOT NULL,
     file VARCHAR NOT NULL,        -- relative to the source
     folder VARCHAR NOT NULL,      -- its category, unless it has a label; may be empty
-    digest VARCHAR NOT NULL,      -- of the file's content
+    digest VARCHAR NOT NULL,      -- of the content; empty where an older format did not keep it
     size BIGINT NOT NULL,
     modified BIGINT NOT NULL,     -- nanoseconds
     width INTEGER NOT NULL,
-    height INTEGER NOT NULL
+    height INTEGER NOT NULL,
+    changed BIGINT,               -- the file's ctime, which a rename alters too
+    id BIGINT NOT NULL,           -- random, and kept through moves
+    turn BIGINT NOT NULL,         -- only files of this turn or a later one can inherit from it
+    label VARCHAR,
+    removed BOOLEAN NOT NULL DEFAULT false,   -- by the user
+    gone BOOLEAN NOT NULL DEFAULT false,      -- the file is no longer at its place
+    trash VARCHAR,                -- the item that brings it back
+    unchecked BOOLEAN NOT NULL DEFAULT false  -- decoded by a version before format 3
 );
+CREATE VIEW images AS FROM files WHERE NOT removed AND NOT gone;
 
--- Labels and exclusions outlive their images, so a file that comes back gets them back.
-CREATE TABLE labels (collection VARCHAR NOT NULL, path VARCHAR NOT NULL, category VARCHAR NOT NULL);
-CREATE TABLE excluded (
+CREATE TABLE skipped (
     collection VARCHAR NOT NULL,
-    source INTEGER NOT NULL,
-    file VARCHAR NOT NULL,
-    -- The file as last seen, to know it under another name.
-    digest VARCHAR DEFAULT '',
-    size BIGINT DEFAULT -1,
-    modified BIGINT DEFAULT -1
+    source INTEGER NOT NULL,      -- whose rescan replaces the row
+    path VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL
 );
-CREATE TABLE skipped (collection VARCHAR NOT NULL, path VARCHAR NOT NULL, reason VARCHAR NOT NULL);
 
-CREATE SEQUENCE record_ids;
+CREATE TABLE label_problems (
+    collection VARCHAR NOT NULL,
+    sheet VARCHAR NOT NULL,       -- the name of the labels file
+    path VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL
+);
+
 CREATE TABLE records (
     collection VARCHAR NOT NULL,
     recipe VARCHAR NOT NULL,      -- what was computed
     digest VARCHAR NOT NULL,      -- from which content
-    id BIGINT NOT NULL DEFAULT nextval('record_ids'),
+    id BIGINT NOT NULL,           -- a hash of the digest and the checksum
     batch VARCHAR NOT NULL,       -- rows start to stop of this array file
     start BIGINT NOT NULL,
     stop BIGINT NOT NULL,
-    checksum BIGINT NOT NULL
+    checksum BIGINT NOT NULL,
+    pipeline INTEGER NOT NULL     -- the version of the code that made it
 );
 
 CREATE TABLE runs (
     collection VARCHAR NOT NULL,
     run VARCHAR NOT NULL,         -- a random id
     started DOUBLE NOT NULL,      -- seconds since 1970
-    plan VARCHAR NOT NULL         -- JSON
+    plan VARCHAR NOT NULL,        -- JSON
+    trash VARCHAR
 );
 
 CREATE TABLE rankings (
@@ -74,4 +89,23 @@ CREATE TABLE rankings (
     nearest VARCHAR[] NOT NULL,   -- the categories of the first hits
     seconds DOUBLE NOT NULL,
     exact BOOLEAN NOT NULL
+);
+
+CREATE TABLE trash (
+    collection VARCHAR NOT NULL,
+    id VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    summary VARCHAR NOT NULL,
+    time DOUBLE NOT NULL,         -- seconds since 1970
+    bytes BIGINT NOT NULL,
+    held VARCHAR NOT NULL,        -- the row of a collection or a source, as JSON
+    emptied BOOLEAN NOT NULL DEFAULT false  -- its files are being deleted
+);
+
+CREATE TABLE overwritten (
+    collection VARCHAR NOT NULL,
+    trash VARCHAR NOT NULL,
+    id BIGINT NOT NULL,           -- of the row in files
+    label VARCHAR,
+    replacement VARCHAR
 );

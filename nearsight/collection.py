@@ -4,16 +4,16 @@ Each method hands over to its use case, which does the work.
 """
 
 import itertools
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from nearsight.duplicates.groups import find_duplicates
-from nearsight.engine.pipeline import PIPELINE, base_recipe, reading
+from nearsight.engine.pipeline import PIPELINE
 from nearsight.engine.settings import Options, ResolvedSettings, Settings
 from nearsight.errors import NearsightError
 from nearsight.evaluate import run as evaluating
@@ -23,20 +23,24 @@ from nearsight.evaluate.stored import load_evaluation, stored_runs
 from nearsight.explanation.base import Explanation
 from nearsight.files.csv_cells import to_csv
 from nearsight.files.folders import Skipped
-from nearsight.files.label_matching import Labels
-from nearsight.files.label_rows import Sheet, read_sheet
 from nearsight.files.pictures import Picture, read_picture
 from nearsight.home import home
-from nearsight.index.indexer import Indexer, checked_paths, import_labels, remove_images
+from nearsight.index import labelling, removal
+from nearsight.index.choices import ImageName, ImageNames, as_image, choose, path_of, present
+from nearsight.index.given import Uploads, named_files
+from nearsight.index.indexer import Indexer, checked_extras
+from nearsight.index.labelling import ImportedLabels, LabelsSource
 from nearsight.index.on_demand import is_prepared, open_view
-from nearsight.index.rescan import IndexReport
-from nearsight.index.sources import locate
-from nearsight.index_store import collections, images, runs
+from nearsight.index.report import IndexReport
+from nearsight.index.sources import Location, locate, locate_all, relocate
+from nearsight.index.unfinished import Extras, is_unfinished
+from nearsight.index_store import collections, images, problems
 from nearsight.index_store.collections import CollectionStore
+from nearsight.index_store.trash import TrashItem
 from nearsight.layout import Layout, lay_out
 from nearsight.loading.defaults import load_defaults, save_defaults
 from nearsight.loading.snapshot import Image, Snapshot
-from nearsight.naming import checked_category, checked_name
+from nearsight.naming import checked_category, checked_name, checked_note
 from nearsight.progress import Reporter, quiet, reporter
 from nearsight.search import answers
 from nearsight.search.filters import filters_for, passing
@@ -46,28 +50,59 @@ from nearsight.search.request import Request, listed, with_box
 from nearsight.search.results import Result
 from nearsight.workers import LOCAL, workers
 
-Location = str | os.PathLike[str]
-
 
 @dataclass(frozen=True)
 class Summary:
-    """An `outdated` collection comes from another pipeline, and must be indexed again."""
+    """A line in the list of collections.
+
+    Attributes:
+        name: What it is called now.
+        images: How many it has.
+        note: What it was given when it was made.
+        outdated: Whether some images were described by another version. `index` renews them.
+        unfinished: Whether indexing is running, or was cut off. `index` then finishes it.
+        id: Stays the same when it is renamed, and is never another collection's.
+
+    Example:
+        >>> [it.name for it in ns.list_collections() if not it.unfinished]
+    """
 
     name: str
     images: int
     note: str
     outdated: bool
+    unfinished: bool
+    id: str
 
 
 def list_collections() -> list[Summary]:
+    """The collections, in order of name.
+
+    Example:
+        >>> [(it.name, it.images) for it in ns.list_collections()]
+    """
     return [
-        Summary(header.name, count, header.note, header.pipeline != PIPELINE)
+        Summary(
+            header.name,
+            count,
+            header.note,
+            header.pipeline != PIPELINE,
+            is_unfinished(CollectionStore(home(), header.id)),
+            header.id,
+        )
         for header, count in collections.listing(home())
     ]
 
 
 def name_for(source: Location) -> str:
-    """The collection that holds this source or else a free name, like the source's own."""
+    """The collection that holds this source or else a free name, like the source's own.
+
+    Args:
+        source: A folder, a picture or an archive.
+
+    Example:
+        >>> ns.Collection.open(ns.name_for("pictures"), create=True)
+    """
     location, taken = locate(source, None), [summary.name for summary in list_collections()]
     for name in taken:
         if Collection.open(name).sources() == [str(location)]:
@@ -79,10 +114,6 @@ def name_for(source: Location) -> str:
     # An archive is unpacked, so its collection has no source to be known by.
     fits = location.is_file() and stem in taken and not Collection.open(stem).sources()
     return stem if fits else next(name for name in names if name not in taken)
-
-
-def _sheet(file: Location | bytes) -> Sheet:
-    return read_sheet(file if isinstance(file, bytes) else Path(os.path.expanduser(file)))  # noqa: PTH111
 
 
 @dataclass(frozen=True)
@@ -108,10 +139,43 @@ class Collection:
 
     @classmethod
     def create(cls, name: str, note: str = "") -> "Collection":
-        return cls(collections.create(home(), checked_name(name), PIPELINE, note))
+        """Make an empty collection.
+
+        Args:
+            name: One line that no other collection has.
+            note: Shown beside it in lists.
+
+        Example:
+            >>> ns.Collection.create("holiday", note="Summer in Crete")
+        """
+        return cls(collections.create(home(), checked_name(name), PIPELINE, checked_note(note)))
+
+    @classmethod
+    def with_id(cls, id: str) -> "Collection":
+        """Find a collection whatever it is called now, and never another of its old name.
+
+        Args:
+            id: Its `id`, or its `Summary`'s.
+
+        Example:
+            >>> ns.Collection.with_id(photos.id).name
+            'photos'
+        """
+        store = CollectionStore(home(), id)
+        store.header()  # Refuses one that is not there.
+        return cls(store)
 
     @classmethod
     def open(cls, name: str, create: bool = False) -> "Collection":
+        """Find a collection by its name.
+
+        Args:
+            name: What it is called.
+            create: Make it if there is none.
+
+        Example:
+            >>> ns.Collection.open("holiday", create=True)
+        """
         if store := collections.find(home(), checked_name(name)):
             return cls(store)
         if create:  # Another process may be doing the same.
@@ -119,6 +183,16 @@ class Collection:
         known = ", ".join(f'"{summary.name}"' for summary in list_collections()[:10])
         advice = f"there is {known}" if known else "make one with `nearsight index`"
         raise NearsightError(f'There is no collection named "{name}"; {advice}.')
+
+    @property
+    def id(self) -> str:
+        """Stays the same when it is renamed, and is never another collection's."""
+        return self._store.id
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether indexing is running, or was cut off. A plain `index()` then finishes it."""
+        return is_unfinished(self._store)
 
     @property
     def name(self) -> str:
@@ -131,61 +205,208 @@ class Collection:
         return self._store.header().revision
 
     def rename(self, name: str) -> None:
+        """Give it another name. Every handle to it goes on working.
+
+        Args:
+            name: One line that no other collection has.
+
+        Example:
+            >>> photos.rename("pets")
+        """
         self._store.update(name=checked_name(name))
 
-    def delete(self, if_empty: bool = False) -> None:
-        """Remove the collection with its uploads. Source folders are never touched."""
-        self._store.delete(if_empty)
+    def delete(self, if_empty: bool = False) -> TrashItem | None:
+        """Move it to the trash, with its uploads. Source folders are never touched.
 
-    # Adding, removing and labelling images
+        Args:
+            if_empty: Only if it has no images. If it holds nothing else either, it just goes.
+
+        Example:
+            >>> ns.restore_from_trash(photos.delete())
+        """
+        return removal.delete_collection(self._store, if_empty)
+
+    # Adding, removing and labelling images. What loses anything returns its item in the trash,
+    # or None if it changed nothing.
 
     def index(
         self,
-        *sources: Location,
-        labels: Location | bytes | None = None,
+        *sources: Location | Iterable[Location],
+        labels: LabelsSource | None = None,
         probes: str | None = None,
         scheduler: str | None = None,
         within: Sequence[Path] | None = None,
         progress: Reporter = quiet,
     ) -> IndexReport:
-        """Add folders, files or ZIP archives or, given none, look through all sources again.
+        """Add folders, files or archives. Only new and changed files are computed.
 
-        Only new and changed files are computed. With `within`, nothing outside those folders is.
+        Args:
+            *sources: Their paths, or lists of them. With none, look through all sources again,
+                and finish whatever was cut off.
+            labels: A file with the columns path and category, or its bytes.
+            probes: Also compute this probe set now.
+            scheduler: The address of a Dask scheduler to compute on.
+            within: Index nothing outside these folders.
+            progress: Is told how far the work has got.
+
+        Example:
+            >>> photos.index("pictures", "cat.jpg").added
         """
-        locations = list(dict.fromkeys(locate(source, within) for source in sources))
-        recipe = reading(Settings(probes=probes).resolved()).recipe
-        sheet = None if labels is None else _sheet(labels)  # A bad one is refused at once.
+        named, given = locate_all(sources, within), checked_extras(probes, labels)
         with self._store.sole_writer(), workers(scheduler) as pool:
-            indexer = Indexer(self._store, recipe, pool, progress)
-            if locations:
-                return indexer.add(locations, within, sheet)
-            return indexer.rescan(within, sheet)
+            indexer = Indexer(self._store, pool, reporter(progress), within)
+            return indexer.add(named, given) if sources else indexer.rescan(given)
 
-    def upload(self, files: Iterable[tuple[str, bytes]], progress: Reporter = quiet) -> IndexReport:
-        """Keep and index (name, content) pairs: pictures, ZIP archives and labels files."""
-        with self._store.sole_writer():
-            return Indexer(self._store, base_recipe(), LOCAL, progress).upload(files)
+    def upload(
+        self,
+        files: Uploads,
+        progress: Reporter = quiet,
+        *,
+        labels: LabelsSource | None = None,
+        probes: str | None = None,
+    ) -> IndexReport:
+        """Keep copies of pictures, archives and labels files in the store, and index them.
 
-    def remove_images(self, paths: Iterable[str]) -> None:
-        """Take images out. Files in a source folder stay there, and rescans pass over them."""
+        Args:
+            files: One or more paths, open files, bytes, PIL images or arrays. To name them, give
+                (name, content) pairs or a dict. A name may have folders, which are its category.
+            progress: Is told how far the work has got.
+            labels: A file with the columns path and category, or its bytes.
+            probes: Also compute this probe set now.
+
+        Example:
+            >>> photos.upload({"cars/red.jpg": "car.jpg"}).added
+            1
+        """
+        indexer, given = (
+            Indexer(self._store, LOCAL, reporter(progress)),
+            checked_extras(probes, labels),
+        )
         with self._store.sole_writer():
-            remove_images(self._store, paths)
+            return indexer.upload(named_files(files), given)
+
+    def relocate_source(
+        self,
+        source: Location,
+        to: Location,
+        within: Sequence[Path] | None = None,
+        progress: Reporter = quiet,
+    ) -> IndexReport:
+        """Point a source to its new place, and look through that. Labels follow content.
+
+        Args:
+            source: One of `sources`.
+            to: Where it is now. That must have at least one of its pictures.
+            within: Index nothing outside these folders.
+            progress: Is told how far the work has got.
+
+        Example:
+            >>> import shutil
+            >>> [old] = photos.sources()
+            >>> photos.relocate_source(old, shutil.copytree(old, "new disk")).added
+            0
+        """
+        location, indexer = (
+            locate(to, within),
+            Indexer(self._store, LOCAL, reporter(progress), within),
+        )
+        with self._store.sole_writer():
+            relocate(self._store, source, location, within)
+            return indexer.add([location], Extras())
+
+    def drop_source(self, source: Location) -> TrashItem:
+        """Move a source's images to the trash, and stop looking through it. Its files stay.
+
+        Args:
+            source: One of `sources`.
+
+        Example:
+            >>> photos.drop_source(photos.sources()[0]).summary
+        """
+        return removal.drop_source(self._store, source)
+
+    def remove_images(self, paths: ImageNames) -> TrashItem | None:
+        """Move images to the trash. Files in a folder stay there, and rescans pass over them.
+
+        Args:
+            paths: One or more paths, images or hits. If an image's path has other content by now,
+                nothing is removed.
+
+        Example:
+            >>> photos.remove_images(photos.images("dogs")).summary
+            'Removed 3 pictures.'
+        """
+        return removal.remove_images(self._store, paths)
+
+    def remove_copies(self, groups: Iterable[ImageNames]) -> TrashItem | None:
+        """Remove all but the first image of each group, unless any first one is gone or changed.
+
+        One that has no label takes a removed one's. With no folder either, it takes that category.
+
+        Args:
+            groups: Lists of images or paths, as from `duplicates`.
+
+        Example:
+            >>> photos.remove_copies(photos.duplicates())
+        """
+        return removal.remove_copies(self._store, groups)
+
+    def last_copies(self, images: ImageNames) -> list[Image]:
+        """Those images of which only the trash would have a file, if all these were removed.
+
+        Args:
+            images: One or more paths, images or hits.
+
+        Example:
+            >>> photos.last_copies(photos.images())
+            []
+        """
+        return removal.last_copies(self._store, images)
+
+    def count_removed(self) -> int:
+        """How many removed pictures are still in their folders, for `restore_images` to let back.
+
+        Example:
+            >>> photos.count_removed()
+            0
+        """
+        with self._store.session() as session:
+            return images.count_removed(session)
 
     def restore_images(self) -> None:
-        """Let the next rescan bring back the removed images that are still in their folders."""
-        with self._store.session(write=True) as session:
-            images.set_excluded(session, [])
+        """Let the next rescan bring back the removed images that are still in their folders.
 
-    def set_category(self, paths: Iterable[str], category: str | None) -> None:
-        """Label images. "" means no category, and `None` goes back to their folder's."""
-        chosen = checked_paths(self._store, paths)
-        with self._store.session(write=True) as session:
-            images.set_labels(
-                session, dict.fromkeys(chosen, category and checked_category(category))
-            )
+        Example:
+            >>> photos.restore_images()
+            >>> photos.index()
+        """
+        removal.restore_images(self._store)
 
-    def import_labels(self, file: Location | bytes) -> Labels:
-        return import_labels(self._store, _sheet(file))
+    def set_category(self, paths: ImageNames, category: str | None) -> TrashItem | None:
+        """Label images. The labels that they had go to the trash.
+
+        Args:
+            paths: One or more paths, images or hits. If an image's path has other content by now,
+                nothing is labelled.
+            category: "" means no category, and `None` goes back to their folder's.
+
+        Example:
+            >>> photos.set_category(["cats/0.png", "cats/1.png"], "lions")
+        """
+        chosen = choose(Snapshot.of(self._store), paths)
+        return labelling.set_category(self._store, chosen, checked_category(category))
+
+    def import_labels(self, file: LabelsSource) -> ImportedLabels:
+        """Label images from a table. The labels that they had go to the trash.
+
+        Args:
+            file: A CSV or Excel file with the columns path and category, or its bytes.
+
+        Example:
+            >>> photos.import_labels(photos.labels_csv()).problems
+            []
+        """
+        return labelling.import_labels(self._store, file)
 
     # Looking at what is in it
 
@@ -195,8 +416,16 @@ class Collection:
     def __iter__(self) -> Iterator[Image]:
         return iter(self.images())
 
+    def __contains__(self, image: ImageName) -> bool:
+        return bool(self.images_at([image]))
+
     def categories(self) -> dict[str, int]:
-        """The number of images in each category. Those with none are under ""."""
+        """The number of images in each category. Those with none are under "".
+
+        Example:
+            >>> photos.categories()
+            {'cats': 3, 'dogs': 3}
+        """
         names, codes = Snapshot.of(self._store).categories
         return dict(sorted(zip(names, np.bincount(codes).tolist(), strict=True)))
 
@@ -214,6 +443,8 @@ class Collection:
         Example:
             >>> photos.images("cats", stop=10)
         """
+        if not all(it is None or isinstance(it, Integral) for it in (start, stop)):
+            raise NearsightError("start and stop must be whole numbers.")
         snapshot = Snapshot.of(self._store)
         return snapshot.images(passing(snapshot, filters_for(category, named))[start:stop])
 
@@ -229,18 +460,41 @@ class Collection:
         """
         return len(passing(Snapshot.of(self._store), filters_for(category, named)))
 
-    def images_at(self, paths: Iterable[str]) -> list[Image]:
-        """Those of these images that are in the collection, in order of path."""
-        snapshot, wanted = Snapshot.of(self._store), set(paths)
-        return snapshot.images(at for at, it in enumerate(snapshot.column("path")) if it in wanted)
+    def images_at(self, paths: ImageNames) -> list[Image]:
+        """Those of these images that are in the collection, in order of path.
 
-    def image(self, path: str) -> Image:
-        snapshot = Snapshot.of(self._store)
-        return snapshot.images([snapshot.position(path)])[0]
+        Args:
+            paths: One or more paths, images or hits. An image whose path has other content by now
+                is not in it.
 
-    def thumbnail(self, image: Image) -> bytes:
-        """A JPEG of at most 384 pixels a side."""
-        return image.thumbnail(self._store)
+        Example:
+            >>> len(photos.images_at(["cats/0.png", "lost.png"]))
+            1
+        """
+        return present(Snapshot.of(self._store), paths)
+
+    def image(self, path: ImageName) -> Image:
+        """The image that has a path now.
+
+        Args:
+            path: Its path in the collection, or an image or a hit that has that.
+
+        Example:
+            >>> photos.image("cats/0.png").file
+        """
+        return Snapshot.of(self._store).image(path_of(path))
+
+    def thumbnail(self, image: ImageName) -> bytes:
+        """A JPEG of at most 384 pixels a side. It is stored, so the original may be away.
+
+        Args:
+            image: An image, its path or a hit.
+
+        Example:
+            >>> len(photos.thumbnail("cats/0.png"))
+        """
+        found = as_image(image)
+        return (found if isinstance(found, Image) else self.image(found)).thumbnail(self._store)
 
     def picture(self, query: PictureQuery) -> Picture:
         """A query's upright pixels, as every measure sees them.
@@ -254,15 +508,47 @@ class Collection:
         return read_picture(picture_source(Snapshot.of(self._store), query))
 
     def sources(self) -> list[str]:
+        """The absolute paths of the folders and files that rescans look through.
+
+        Example:
+            >>> photos.sources()
+        """
         with self._store.session() as session:
             return [source.location for source in images.sources(session)]
 
     def skipped(self) -> list[Skipped]:
-        """What the last indexing left out, and why."""
+        """The files that indexing has left out, and why. Each is listed until it is tried again.
+
+        Example:
+            >>> [(it.path, it.reason) for it in photos.skipped()]
+        """
         with self._store.session() as session:
-            return [Skipped(*row) for row in images.skipped(session)]
+            return [Skipped(*row) for row in problems.skipped(session)]
+
+    def label_problems(self) -> list[Skipped]:
+        """The rows of labels files that were not used. Each is listed until its file comes again.
+
+        Example:
+            >>> [(it.path, it.reason) for it in photos.label_problems()]
+        """
+        with self._store.session() as session:
+            return [Skipped(*row) for row in problems.of_labels(session)]
+
+    def clear_problems(self) -> None:
+        """Empty the lists of `skipped` and `label_problems`.
+
+        Example:
+            >>> photos.clear_problems()
+        """
+        with self._store.session(write=True) as session:
+            problems.clear(session)
 
     def labels_csv(self) -> bytes:
+        """Every image's path and category, as a labels file.
+
+        Example:
+            >>> photos.labels_csv()
+        """
         snapshot = Snapshot.of(self._store)
         rows = zip(snapshot.column("path"), snapshot.column("category"), strict=True)
         return to_csv(["path", "category"], rows)
@@ -535,6 +821,14 @@ class Collection:
         """
         return load_evaluation(self._store, run)
 
-    def delete_run(self, run: str) -> None:
-        with self._store.session(write=True) as session:
-            runs.delete(session, run)
+    def delete_run(self, run: Run | Evaluation | str) -> TrashItem | None:
+        """Move a stored evaluation to the trash.
+
+        Args:
+            run: One of `runs`, its id, or what `evaluate` returned.
+
+        Example:
+            >>> photos.delete_run(photos.runs()[0])
+        """
+        run = run.run if isinstance(run, Evaluation) else run
+        return removal.delete_run(self._store, run.id if isinstance(run, Run) else run)

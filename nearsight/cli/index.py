@@ -47,14 +47,23 @@ def index(
             if photos.name not in known:
                 photos.delete(if_empty=True)  # A mistyped path leaves nothing behind.
         raise
+    print_report(report, as_json, labelled=labels is not None)
+    if not as_json and (removed := photos.count_removed()):
+        note(f"Passed over, as removed earlier: {removed:,}")
+
+
+def print_report(report: "ns.IndexReport", as_json: bool, labelled: bool = False) -> None:
+    """`labelled` says that a labels file was given."""
     if as_json:
-        print_json(asdict(report))
+        print_json({key: it for key, it in asdict(report).items() if it is not None})
         return
     for heading, problems in (("Skipped", report.skipped), ("Labels", report.label_problems)):
         for problem in problems:
             note(f"{heading}: {problem.path}: {problem.reason}")
+    if item := report.trash_item:
+        note(f"{item.summary} To undo that: nearsight trash --restore {item.id}")
     if not (report.added or report.unchanged or report.moved or report.skipped):
         note("No pictures were found.")
-    counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0}
-    always = ["added", "labelled"] if labels else ["added"]
+    counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0, "trash_item": 0}
+    always = ["added", "labelled"] if labelled else ["added"]
     say(", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in always))

@@ -14,10 +14,13 @@ def list_collections(as_json: Json = False) -> None:
     if as_json:
         print_json({"collections": list(map(asdict, found))})
     elif found:
-        rows = (
-            [it.name, f"{it.images:,}", "Index it again." if it.outdated else it.note]
-            for it in found
-        )
+        rows = ([it.name, f"{it.images:,}", _remark(it)] for it in found)
         print_table(["Name", "Images", ""], rows)
     else:
         say("No collections yet. Try: nearsight index FOLDER --collection NAME")
+
+
+def _remark(summary: "ns.Summary") -> str:
+    if summary.unfinished:
+        return "Indexing is unfinished. Unless it is running, index it again."
+    return "Outdated. Index it again." if summary.outdated else summary.note

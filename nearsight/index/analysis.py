@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nearsight.engine.arrays import Array
-from nearsight.engine.pipeline import Recipe, cut, describe, pack_regions, unpack_regions
+from nearsight.engine.pipeline import PIPELINE, Recipe, cut, describe, pack_regions, unpack_regions
 from nearsight.errors import NearsightError
 from nearsight.files.pictures import encode_jpeg, read_picture
 from nearsight.index_store import derived, images, records
 from nearsight.index_store.collections import CollectionStore
-from nearsight.index_store.images import ImageRow
+from nearsight.index_store.images import FileRow
 from nearsight.loading.kinds import REGION_MAPS, THUMBNAIL_SIDE, THUMBNAILS
 
 # A batch is stored when it reaches any of these. It is the most that a crash can lose.
@@ -44,22 +44,27 @@ def analyse(
 
 
 class Batcher:
-    """Collects results and commits them a batch at a time, and on leaving for any reason."""
+    """Collects results and commits them a batch at a time, and on leaving for any reason.
 
-    def __init__(self, store: CollectionStore) -> None:
-        self._store = store
+    If it is `renewing`, they replace all that was computed from the same content.
+    """
+
+    def __init__(self, store: CollectionStore, renewing: bool = False) -> None:
+        self._store, self._renewing = store, renewing
         self._begin()
 
     def _begin(self) -> None:
-        self.rows: list[ImageRow] = []  # Not yet committed.
-        self._arrays: dict[str, dict[str, Array]] = defaultdict(dict)
+        self.rows: list[FileRow] = []  # Not yet committed.
+        self._arrays: dict[tuple[str, int], dict[str, Array]] = defaultdict(dict)
         self._count = self._bytes = 0
         self._due = time.monotonic() + _BATCH_SECONDS
 
-    def add(self, digest: str, analysis: Analysis, row: ImageRow | None = None) -> None:
-        """`row` is the image to add with the arrays."""
+    def add(
+        self, digest: str, analysis: Analysis, row: FileRow | None = None, pipeline: int = PIPELINE
+    ) -> None:
+        """`row` is the image to add with the arrays, and `pipeline` what found their regions."""
         for recipe, array in analysis.arrays.items():
-            self._arrays[recipe][digest] = array
+            self._arrays[recipe, pipeline][digest] = array
             self._bytes += array.nbytes
         if row:
             self.rows.append(row)
@@ -78,8 +83,10 @@ class Batcher:
         self._begin()
         if rows or arrays:
             with self._store.session(write=True) as session:
-                for recipe, by_digest in arrays.items():
-                    records.write(session, recipe, by_digest)
+                if self._renewing:
+                    records.forget(session, {it for digests in arrays.values() for it in digests})
+                for (recipe, pipeline), by_digest in arrays.items():
+                    records.write(session, recipe, by_digest, pipeline)
                 if rows:
                     images.put(session, rows)
 

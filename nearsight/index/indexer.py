@@ -1,148 +1,227 @@
-"""Each whole change to a collection's images: indexing, uploading, removing and labelling."""
+"""Add images from folders, archives and uploads, and finish what earlier calls left undone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from nearsight.engine.pipeline import Recipe, base_recipe
-from nearsight.errors import NearsightError
+from nearsight.engine.pipeline import Recipe, base_recipe, reading
+from nearsight.engine.settings import Settings
+from nearsight.errors import NearsightError, StoreError
 from nearsight.files.archives import Delivery
-from nearsight.files.folders import Skipped
-from nearsight.files.label_matching import Labels, match_labels
-from nearsight.files.label_rows import Sheet, read_sheet
-from nearsight.index import uploads
-from nearsight.index.rescan import IndexReport, Rescan
-from nearsight.index.sources import Listing, Roots, list_all, list_named
-from nearsight.index.tables import complete
+from nearsight.files.folders import Skipped, scan
+from nearsight.files.label_matching import Labels
+from nearsight.files.label_rows import read_sheet
+from nearsight.index import inheritance, labelling, relocation, tables, uploads
+from nearsight.index.report import IndexReport
+from nearsight.index.rescan import Rescan
+from nearsight.index.sources import Listing, Roots, list_all, list_named, locate
+from nearsight.index.unfinished import Extras, Job, unfinished_jobs
 from nearsight.index.upkeep import prepare, tidy
-from nearsight.index_store import images
-from nearsight.index_store.collections import CollectionStore
-from nearsight.loading.kinds import REGION_MAPS
+from nearsight.index_store import images, problems
+from nearsight.index_store.collections import CollectionStore, disk_faults
+from nearsight.index_store.images import UPLOADS, Source
 from nearsight.loading.snapshot import Snapshot
 from nearsight.progress import Reporter
 from nearsight.workers import Workers
 
+Entry = tuple[int, Skipped]  # With the source whose rescan replaces it.
+Named = list[tuple[str, Delivery]]
+
+_EVERY_RUN = -1  # In place of a source, for entries that each run looks into again.
+_REPLACED = 'Another picture has this name now. The label "{}" waits for the one that had it.'
+
+
+def checked_extras(probes: str | None, labels: labelling.LabelsSource | None) -> Extras:
+    """Refuse bad probes or a bad labels file before any work is done."""
+    given = None if labels is None else labelling.labels_file(labels)[0]
+    return Extras(Settings(probes=probes).resolved().probes, given)
+
+
+def _recipe_for(probes: str | None) -> Recipe:
+    return reading(Settings(probes=probes).resolved()).recipe
+
 
 @dataclass(frozen=True)
 class Indexer:
-    """Its user is the sole writer. `extra` is computed besides what is always stored."""
+    """Its user is the sole writer. With `within`, nothing outside those folders is indexed."""
 
     store: CollectionStore
-    extra: Recipe
     workers: Workers
     progress: Reporter
+    within: Roots = None
 
-    def add(self, named: Sequence[Path], within: Roots, sheet: Sheet | None) -> IndexReport:
-        several = len(named) > 1
-        zips = [path for path in named if uploads.is_archive(path.name) and path.is_file()]
-        others, deliveries = [path for path in named if path not in zips], []
+    def add(self, named: Sequence[Path], extras: Extras) -> IndexReport:
+        """Also finishes earlier calls that named only these sources."""
+        earlier = unfinished_jobs(self.store)
+        jobs = [it for it in earlier if it.kind == "index" and {*it.named} <= {*named}]
+        with self._begun(Job.begin(self.store, "index", named, extras)) as job:
+            uploads.unpack(self.store, job, strict=True)
+            listings = self._register(job)
+        return self._run([*jobs, job], listings, [])
+
+    def rescan(self, extras: Extras) -> IndexReport:
+        """Also finishes every earlier call."""
+        jobs, skipped = unfinished_jobs(self.store), list[Entry]()
+        for job in (it for it in jobs if not it.noted("registered")):
+            uploads.unpack(self.store, job)
+            try:
+                self._register(job)
+            except StoreError:
+                raise
+            except NearsightError as error:
+                skipped += [(_EVERY_RUN, Skipped(str(it), str(error))) for it in job.named]
+        uploads.recover_strays(self.store)
+        with self._begun(Job.begin(self.store, "rescan", (), extras)) as job:
+            listings, missing = list_all(self.store, self.within)
+        return self._run([*jobs, job], listings, skipped + missing)
+
+    def upload(self, files: Iterable[tuple[str, bytes]], extras: Extras) -> IndexReport:
+        """Also finishes earlier uploads."""
+        jobs = [it for it in unfinished_jobs(self.store) if it.kind == "upload"]
+        uploads.recover_strays(self.store)
+        with self._begun(Job.begin(self.store, "upload", (), extras)) as job:
+            uploads.receive(self.store, job, files)
+        return self._run([*jobs, job], [], [])
+
+    @contextmanager
+    def _begun(self, job: Job) -> Iterator[Job]:
+        """A refused call adds nothing, now or at the next rescan."""
         try:
-            for archive in zips:
-                deliveries.append(uploads.unpack(self.store, archive, several))
-            listings = list_named(self.store, others, several, within)
-        except NearsightError:  # A refused command adds nothing, now or at the next rescan.
-            files, paths = self._delivered(deliveries)
-            uploads.discard(self.store, files - paths.keys())
+            yield job
+        except StoreError:
             raise
-        report = self._run(listings, [], deliveries)
-        if sheet:
-            renamed = {} if several else self._renamed(listings, deliveries)
-            report.add_labels(import_labels(self.store, sheet, renamed=renamed))
+        except NearsightError:
+            others = [it for it in unfinished_jobs(self.store) if it != job]
+            wanted = {file for it in others for file in _files(uploads.deliveries(it))}
+            saved = _files(uploads.deliveries(job))
+            uploads.discard_unused(self.store, [it for it in saved if it not in wanted])
+            job.end()
+            raise
+
+    def _register(self, job: Job) -> list[Listing]:
+        named = [locate(it, self.within) for it in job.named if not uploads.is_archive(it)]
+        listings = list_named(self.store, named, len(job.named) > 1, self.within) if named else []
+        job.note("registered")
+        return listings
+
+    def _run(self, jobs: list[Job], listings: list[Listing], skipped: list[Entry]) -> IndexReport:
+        store = self.store
+        recipes = list(dict.fromkeys([base_recipe(), *(_recipe_for(it.probes) for it in jobs)]))
+        for job in jobs:
+            uploads.unpack(store, job)
+        came = [uploads.deliveries(job) for job in jobs]
+        delivered = [file for it in came for file in _files(it)]
+        prepare(store)
+        rescan = Rescan(store, self._with_uploads(listings, delivered), self.progress)
+        report = rescan.run(recipes, self.workers)
+        ended = {it.source for it in relocation.follow_sources(store, rescan.turn, report)}
+        skipped = [it for it in [*rescan.skipped, *skipped] if it[0] not in ended]
+        skipped += [(UPLOADS, it) for each in came for _, sent in each for it in sent.skipped]
+        listed = {it.source.source for it in listings}
+        self._record(report, skipped, listed, came)
+        self._inherit(report, rescan.turn)
+        waiting = [job for job in jobs if self._must_wait(job, listed)]
+        done = [(job, it) for job, it in zip(jobs, came, strict=True) if job not in waiting]
+        self._label(report, done, rescan.turn)
+        uploads.discard_unused(store, [file for _, it in done for file in _files(it)])
+        undescribed = tables.bring_up_to_date(store, recipes, self.workers, self.progress)
+        if undescribed:
+            self._record(report, [(_EVERY_RUN, it) for it in undescribed])
+        tidy(store)
+        for job, _ in done:
+            job.end()
         return report
 
-    def _delivered(self, deliveries: list[Delivery]) -> tuple[set[str], dict[str, str]]:
-        """The files that were saved, and the paths of those that are images."""
-        files = {file for it in deliveries for _, file in it.saved}
-        with self.store.session() as session:
-            return files, images.uploaded(session, files)
+    def _with_uploads(self, listings: list[Listing], delivered: list[str]) -> list[Listing]:
+        store = self.store
+        whole = next((it for it in listings if it.source.source == UPLOADS), None)
+        if uploads.recover_strays(store):
+            whole = Listing(images.uploads(store), scan(store.uploads))
+        others = [it for it in listings if it.source.source != UPLOADS]
+        return [*others, uploads.listing(store, delivered, whole)]
 
-    def _renamed(self, listings: list[Listing], deliveries: list[Delivery]) -> dict[str, str]:
-        """The paths of these sources' images that could not have their own, by the latter."""
-        _, paths = self._delivered(deliveries)
-        given = {name: paths[file] for it in deliveries for name, file in it.saved if file in paths}
+    def _record(
+        self,
+        report: IndexReport,
+        found: list[Entry],
+        listed: set[int] | None = None,
+        came: Sequence[Named] = (),
+    ) -> None:
+        """Add to the skipped files. They replace those of `listed` sources and of what `came`."""
+        report.skipped = sorted({*report.skipped, *(it for _, it in found)}, key=_order)
+        # What was no picture is not kept among the uploads, so no rescan looks at it again.
+        whole = set() if listed is None else listed - {UPLOADS} | {_EVERY_RUN}
+        names = [name for each in came for name, _ in each] + [f for it in came for f in _files(it)]
+        entries = [(source, it.path, it.reason) for source, it in found]
+        with self.store.session(write=True) as session:
+            problems.replace_skipped(session, whole, [(UPLOADS, it) for it in names], entries)
+
+    def _inherit(self, report: IndexReport, turn: int) -> None:
+        found = inheritance.hand_on(self.store, turn)
+        report.added -= sum(old.removed and new.turn == turn for old, new in found.pairs)
+        lost = [(new.path, _REPLACED.format(old.label)) for old, new in found.replaced]
+        if lost:
+            report.label_problems += [Skipped(*it) for it in lost]
+            with self.store.session(write=True) as session:
+                problems.add_of_labels(session, lost)
+
+    def _sources_of(self, job: Job) -> list[Source]:
         with self.store.session() as session:
-            for source in (it.source for it in listings):
-                rows = images.of_sources(session, [source.source])
-                given |= {source.prefix + row.file: row.path for row in rows}
+            known = images.sources(session)
+        return [it for it in known if any(at.is_relative_to(it.location) for at in job.named)]
+
+    def _must_wait(self, job: Job, listed: set[int]) -> bool:
+        """Whether a source that the job's labels are for could not be looked through."""
+        sources = [] if job.labels_name is None else self._sources_of(job)
+        return any(it.source not in listed for it in sources)
+
+    def _label(self, report: IndexReport, jobs: list[tuple[Job, Named]], turn: int) -> None:
+        """Apply the labels files that came with the pictures, and then those given apart."""
+        sheets = [sheet for job, came in jobs for sheet in self._sheets(job, came)]
+        if not sheets:
+            return
+        report.trash_item = labelling.apply(Snapshot.of(self.store), sheets, turn)
+        # A call that is made again brings the same file as the one that it finishes.
+        for labels in {(name, len(it.categories)): it for name, it in sheets}.values():
+            report.add_labels(labels)
+
+    def _sheets(self, job: Job, came: Named) -> Iterator[tuple[str, Labels]]:
+        store = self.store
+        if not came and job.labels_name is None:
+            return
+        with store.session() as session:
+            paths = images.uploaded(session, _files(came))
+        for archive, delivery in came:
+            for name, file, with_it in uploads.labels_files(delivery, paths):
+                if not (store.uploads / file).exists():  # A run that was then cut off has used it.
+                    continue
+                with disk_faults():
+                    content = (store.uploads / file).read_bytes()
+                try:
+                    sheet = read_sheet(content)
+                except NearsightError as error:
+                    yield f"{archive}/{name}", Labels({}, [Skipped(name, str(error))])
+                else:
+                    yield f"{archive}/{name}", labelling.match(Snapshot.of(store), sheet, with_it)
+        if labels := job.labels():
+            renamed = {} if job.named[1:] else self._renamed(job, came, paths)
+            sheet = read_sheet(labels.content)
+            yield labels.name, labelling.match(Snapshot.of(store), sheet, renamed=renamed)
+
+    def _renamed(self, job: Job, came: Named, paths: dict[str, str]) -> dict[str, str]:
+        """The paths of the job's images that could not have their own, by the latter."""
+        given = {name: paths[file] for _, it in came for name, file in it.saved if file in paths}
+        for source in self._sources_of(job):
+            with self.store.session() as session:
+                rows = images.renamed(session, source)
+            given |= {source.prefix + row.file: row.path for row in rows}
         return {name: path for name, path in given.items() if name != path}
 
-    def rescan(self, within: Roots, sheet: Sheet | None) -> IndexReport:
-        report = self._run(*list_all(self.store, within), [])
-        if sheet:
-            report.add_labels(import_labels(self.store, sheet))
-        return report
 
-    def upload(self, files: Iterable[tuple[str, bytes]]) -> IndexReport:
-        return self._run([], [], uploads.keep(self.store, files))
-
-    def _run(
-        self, listings: list[Listing], skipped: list[Skipped], deliveries: list[Delivery]
-    ) -> IndexReport:
-        store, recipes = self.store, list(dict.fromkeys([base_recipe(), self.extra]))
-        listings = [*listings, uploads.listing(store, deliveries)] if deliveries else listings
-        prepare(store)
-        report = Rescan(store, listings, self.progress).run(recipes, self.workers)
-        report.skipped += [*skipped, *(it for delivery in deliveries for it in delivery.skipped)]
-        report.skipped.sort(key=lambda it: it.path)
-        with store.session(write=True) as session:
-            images.set_skipped(session, [(it.path, it.reason) for it in report.skipped])
-        if deliveries:
-            self._settle(deliveries, report)
-        tidy(store)
-        for recipe in recipes:
-            complete(store, recipe, self.workers, self.progress)
-        complete(store, base_recipe(), self.workers, self.progress, REGION_MAPS)
-        return report
-
-    def _settle(self, deliveries: list[Delivery], report: IndexReport) -> None:
-        """Apply the labels files that were delivered, and keep only the files that are images."""
-        store, (files, paths) = self.store, self._delivered(deliveries)
-        for delivery in deliveries:
-            for name, file, came in uploads.labels_files(delivery, paths):
-                try:
-                    report.add_labels(import_labels(store, read_sheet(store.uploads / file), came))
-                except NearsightError as error:
-                    report.label_problems.append(Skipped(name, str(error)))
-        uploads.discard(store, files - paths.keys())
+def _files(came: Named) -> list[str]:
+    return [file for _, delivery in came for _, file in delivery.saved]
 
 
-def import_labels(
-    store: CollectionStore,
-    sheet: Sheet,
-    came: Mapping[str, str] | None = None,
-    renamed: Mapping[str, str] | None = None,
-) -> Labels:
-    """Label the images that `came` with the file, given by the names they had, or else any.
-
-    The old names of `renamed` images mean them, unless the file uses any of their new ones.
-    """
-    paths = dict(came or {path: path for path in Snapshot.of(store).column("path")})
-    labels = match_labels(sheet, paths)
-    if renamed and labels.categories.keys().isdisjoint(renamed.values()):
-        paths |= renamed
-        labels = match_labels(sheet, paths)
-    categories = {paths[name]: category for name, category in labels.categories.items()}
-    with store.session(write=True) as session:
-        images.set_labels(session, categories)
-    return Labels(categories, labels.problems)
-
-
-def remove_images(store: CollectionStore, paths: Iterable[str]) -> None:
-    """Delete uploaded images. Those in a folder stay there, and are passed over from now on."""
-    doomed = checked_paths(store, paths)
-    with store.session(write=True) as session:
-        files = images.at_paths(session, doomed)
-        own = {it.path: it.file for it in files if it.source == images.UPLOADS}
-        outside = [it for it in files if it.path not in own]
-        images.set_excluded(session, images.excluded(session) + outside)
-        images.set_labels(session, dict.fromkeys(own))
-        images.drop(session, doomed)
-    uploads.discard(store, own.values())
-    tidy(store)
-
-
-def checked_paths(store: CollectionStore, paths: Iterable[str]) -> list[str]:
-    snapshot, chosen = Snapshot.of(store), list(paths)
-    for path in chosen:
-        snapshot.position(path)
-    return chosen
+def _order(skipped: Skipped) -> tuple[str, str]:
+    return skipped.path, skipped.reason

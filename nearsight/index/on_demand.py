@@ -5,7 +5,6 @@ from nearsight.engine.settings import ResolvedSettings
 from nearsight.index.tables import can_complete, complete
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.retry import retry_if_changed
-from nearsight.loading.snapshot import check_pipeline
 from nearsight.loading.tables import latest_tables
 from nearsight.loading.view import View
 from nearsight.progress import Reporter, quiet
@@ -25,7 +24,6 @@ def open_view(
     workers: Workers = LOCAL,
 ) -> View:
     """The latest revision, with every image described whose original can be read."""
-    check_pipeline(store.header())
     recipe = reading(settings).recipe
     while True:
         snapshot, tables = latest_tables(store, recipe)

@@ -1,23 +1,31 @@
 """Files that a collection keeps its own copy of: uploads, and what archives hold."""
 
-import io
 import posixpath
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from nearsight.errors import NearsightError
+import pyarrow as pa
+
+from nearsight.errors import NearsightError, StoreError
 from nearsight.files import archives, names
 from nearsight.files.archives import Delivery
 from nearsight.files.folders import Skipped, scan_files
 from nearsight.files.label_rows import LABELS_SUFFIXES
 from nearsight.index.sources import Listing
+from nearsight.index.unfinished import Job
 from nearsight.index_store import images
-from nearsight.index_store.collections import CollectionStore
+from nearsight.index_store.collections import CollectionStore, disk_faults
+from nearsight.index_store.images import UPLOADS, FileRow
+
+_CUT_OFF = "It was cut off before all its files had arrived; upload them again to add the rest."
 
 
-def is_archive(name: str) -> bool:
-    return names.suffix(name) == ".zip"
+def is_archive(path: Path) -> bool:
+    """Whether a named source is unpacked, and does not become one of the collection's."""
+    return archives.is_archive(path.name) and not path.is_dir()
 
 
 def _is_labels(name: str) -> bool:
@@ -26,48 +34,77 @@ def _is_labels(name: str) -> bool:
 
 def _folder_for(archive: str) -> str:
     """The archive's name, as a folder that stays inside the uploads and that a scan will enter."""
-    stem = names.split_path(archive)[-1][: -len(".zip")].lstrip(".")
+    stem = archives.stem(names.split_path(archive)[-1]).lstrip(".")
     return names.contained_path(stem)[0] if stem and not names.is_junk(stem) else "archive"
 
 
-def unpack(store: CollectionStore, archive: Path, prefixed: bool) -> Delivery:
-    """Unpack an archive that was named as a source."""
-    prefix = f"{_folder_for(archive.name)}/" if prefixed else ""
-    try:
-        saved, skipped = archives.unpack(archive, store.uploads / prefix)
-    except NearsightError as error:
-        raise NearsightError(f"{archive}: {error}") from error
-    return Delivery(
-        [(name, prefix + file) for name, file in saved],
-        [Skipped(prefix + it.path, it.reason) for it in skipped],
+def receive(store: CollectionStore, job: Job, files: Iterable[tuple[str, bytes]]) -> None:
+    """Save uploaded files, noting each in the job. Archives wait there to be unpacked."""
+    for number, (name, content) in enumerate(files):
+        try:
+            if (reason := names.why_left_out(names.split_path(name))) is not None:
+                if reason:
+                    raise NearsightError(reason)
+            elif archives.is_archive(name):
+                job.keep(str(number), content)
+                job.note("archive", name, str(number))
+            else:
+                job.note("saved", name, archives.save_upload(name, content, store.uploads))
+        except StoreError:
+            raise
+        except NearsightError as error:
+            job.note("skipped", names.printable(name), str(error))
+    job.note("received")
+
+
+def unpack(store: CollectionStore, job: Job, strict: bool = False) -> None:
+    """Unpack the job's archives that still wait. If `strict`, a bad one is an error."""
+    uploaded, done = job.noted("archive"), job.unpacked()
+    waiting = [(name, job.folder / file) for name, file in uploaded]
+    for name, archive in waiting or [(str(it), it) for it in job.named if is_archive(it)]:
+        if archive.name in done if uploaded else name in done:
+            continue
+        prefix = f"{_folder_for(name)}/" if job.named[1:] else ""
+        category = (_folder_for(name) if uploaded[1:] else "") if uploaded else None
+        try:
+            found = archives.unpack(archive, store.uploads / prefix, category)
+        except StoreError:
+            raise
+        except NearsightError as error:
+            if strict:
+                raise NearsightError(f"{archive}: {error}") from error
+            found = Delivery([], [Skipped(names.printable(name), str(error))])
+        found = found._replace(
+            saved=[(given, prefix + file) for given, file in found.saved],
+            skipped=[Skipped(prefix + it.path, it.reason) for it in found.skipped],
+        )
+        job.note_unpacked(archive.name if uploaded else name, found)
+
+
+def deliveries(job: Job) -> list[tuple[str, Delivery]]:
+    """What has come so far: each archive's files under its name, and then the other files."""
+    given = {file: name for name, file in job.noted("archive")}
+    found = [(names.printable(given.get(key, key)), it) for key, it in job.unpacked().items()]
+    if job.kind != "upload":
+        return found
+    saved = [(name, file) for name, file in job.noted("saved")]
+    skipped = [Skipped(*it) for it in job.noted("skipped")]
+    skipped += [] if job.noted("received") else [Skipped("An upload", _CUT_OFF)]
+    return [*found, ("", Delivery(saved, skipped))]
+
+
+def listing(store: CollectionStore, files: Iterable[str], whole: Listing | None) -> Listing:
+    """List delivered files as pictures, whatever their names, along with a `whole` listing."""
+    files = {it for it in files if not _is_labels(it) and (store.uploads / it).exists()}
+    if whole is None:
+        return Listing(images.uploads(store), scan_files(store.uploads, files), whole=False)
+    if files:
+        files -= {*whole.scan.files["file"].to_pylist(), *(it.path for it in whole.scan.skipped)}
+    more = scan_files(store.uploads, files)
+    both = pa.concat_tables([whole.scan.files, more.files])
+    return Listing(
+        whole.source, replace(whole.scan, files=both, skipped=whole.scan.skipped + more.skipped)
     )
-
-
-def keep(store: CollectionStore, files: Iterable[tuple[str, bytes]]) -> list[Delivery]:
-    """Save uploaded files. Each archive is a delivery, and the other files are the last."""
-    deliveries, loose, zips = [], Delivery([], []), []
-    for name, content in files:
-        if any(map(names.is_junk, names.split_path(name))):
-            continue
-        if is_archive(name):
-            zips.append((name, content))
-            continue
-        try:
-            loose.saved.append((name, archives.save_upload(name, content, store.uploads)))
-        except NearsightError as error:
-            loose.skipped.append(Skipped(names.printable(name), str(error)))
-    for name, content in zips:
-        try:
-            category = _folder_for(name) if zips[1:] else ""
-            deliveries.append(archives.unpack(io.BytesIO(content), store.uploads, category))
-        except NearsightError as error:
-            loose.skipped.append(Skipped(names.printable(name), str(error)))
-    return [*deliveries, loose]
-
-
-def listing(store: CollectionStore, deliveries: Sequence[Delivery]) -> Listing:
-    files = {file for it in deliveries for _, file in it.saved if not _is_labels(file)}
-    return Listing(images.uploads(store), scan_files(store.uploads, files), whole=False)
 
 
 def labels_files(
@@ -84,7 +121,47 @@ def labels_files(
             yield name, file, {it: came[it] for it in came if it.startswith(folder)} or came
 
 
-def discard(store: CollectionStore, files: Iterable[str]) -> None:
-    for file in files:
+def discard_unused(store: CollectionStore, files: Sequence[str]) -> None:
+    """Delete those of these delivered files that are not images."""
+    if not files:
+        return
+    with store.session() as session:
+        used = images.uploaded(session, files)
+    for file in (it for it in files if it not in used):
         with suppress(OSError):
             (store.uploads / file).unlink()
+
+
+def trashed_file(store: CollectionStore, row: FileRow) -> Path:
+    """Where a removed upload is kept."""
+    return store.removed_uploads / str(row.trash) / row.file
+
+
+def set_aside(store: CollectionStore, row: FileRow) -> None:
+    """Move an upload to the trash item that the row names, which frees its name."""
+    with disk_faults(), suppress(FileNotFoundError):
+        trashed_file(store, row).parent.mkdir(parents=True, exist_ok=True)
+        (store.uploads / row.file).rename(trashed_file(store, row))
+
+
+def copy_back(store: CollectionStore, file: Path, name: str) -> str:
+    """Returns its place among the uploads, which has a number if other content has the name."""
+    with disk_faults():
+        return archives.save_upload(name, file.read_bytes(), store.uploads)
+
+
+def recover_strays(store: CollectionStore) -> bool:
+    """Put back the uploads of trash items that the catalogue does not know. Says if there were any.
+
+    Their removal was cut off, or an older catalogue has been restored.
+    """
+    if not (folders := list(store.removed_uploads.glob("*"))):
+        return False
+    with store.session() as session:
+        known = {it.trash for it in images.removed(session) if it.source == UPLOADS}
+    strays = [it for it in folders if it.name not in known]
+    for folder in strays:
+        for file in sorted(it for it in folder.rglob("*") if it.is_file()):
+            copy_back(store, file, file.relative_to(folder).as_posix())
+        shutil.rmtree(folder, ignore_errors=True)
+    return bool(strays)

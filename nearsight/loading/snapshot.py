@@ -2,12 +2,13 @@
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -16,21 +17,35 @@ from cachetools import LRUCache
 
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.forks import ForkSafeLock
-from nearsight.engine.pipeline import PIPELINE
 from nearsight.errors import NearsightError
+from nearsight.files import names
 from nearsight.files.content import digest_of, read_file
 from nearsight.files.pictures import encode_jpeg, read_picture
 from nearsight.index_store import derived, images, records
-from nearsight.index_store.collections import CollectionStore, Header, Session
+from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.loading.kinds import THUMBNAIL_SIDE, THUMBNAILS
 
+_MANY = 1000  # For fewer paths, bisecting beats hashing a large collection's.
 _latest: LRUCache[CollectionStore, "Snapshot"] = LRUCache(4)
 _latest_lock = ForkSafeLock()
 
 
 @dataclass(frozen=True)
 class Image:
-    """An image in a collection. It can be a query. Its size is the upright original's."""
+    """An image in a collection. It can be a query.
+
+    Attributes:
+        path: What it is known by in the collection.
+        category: Its label or else its folder, if it has either.
+        width: Of the upright original, in pixels.
+        height: Likewise.
+        digest: A hash of its content.
+        file: Where its original is.
+
+    Example:
+        >>> photos.image("cats/0.png").category
+        'cats'
+    """
 
     path: str
     category: str | None
@@ -58,6 +73,7 @@ class Image:
         return content
 
     def thumbnail(self, store: CollectionStore) -> bytes:
+        """The stored JPEG, or else one that is made from the original."""
         if (saved := derived.load(store, THUMBNAILS, self.digest)) is not None:
             return bytes(saved)
         thumbnail = encode_jpeg(read_picture(self.content()).rgb, THUMBNAIL_SIDE)
@@ -116,14 +132,36 @@ class Snapshot:
         ]
 
     def find(self, path: str) -> int | None:
-        paths = self._table["path"]
-        position = bisect_left(paths, path, key=lambda value: value.as_py())
-        return position if position < len(self) and paths[position].as_py() == path else None
+        """Accents may be typed composed and stored decomposed, or the other way round."""
+        paths, path = self._table["path"], names.printable(path)
+        for spelt in dict.fromkeys([path, normalize("NFC", path), normalize("NFD", path)]):
+            position = bisect_left(paths, spelt, key=lambda value: value.as_py())
+            if position < len(self) and paths[position].as_py() == spelt:
+                return position
+        return None
 
     def position(self, path: str) -> int:
         if (position := self.find(path)) is None:
             raise NearsightError(f'The collection has no image "{path}".')
         return position
+
+    def image(self, path: str) -> Image:
+        return self.images([self.position(path)])[0]
+
+    def find_all(self, paths: Sequence[str]) -> list[int | None]:
+        """Like `find`, in time that suits many paths."""
+        if len(paths) < _MANY:
+            return list(map(self.find, paths))
+        wanted = pa.array(map(names.printable, paths), pa.string())
+        found = pc.index_in(wanted, self._table["path"]).to_pylist()
+        return [
+            self.find(path) if at is None else at for path, at in zip(paths, found, strict=True)
+        ]
+
+    def positions(self, paths: Sequence[str]) -> Indices:
+        """Like `position`, in time that suits many paths."""
+        found = zip(paths, self.find_all(paths), strict=True)
+        return np.array([self.position(path) if at is None else at for path, at in found], np.int64)
 
     def with_digest(self, digest: str) -> Indices:
         return _positions(pc.starts_with(self._table["digest"], digest))
@@ -142,18 +180,8 @@ class Snapshot:
     def stored(self, image: Image, recipe: str) -> Array | None:
         """What is stored for one image under a recipe's key."""
         with self.store.session() as session:
-            check_pipeline(session.header)
             found = records.stored(session, recipe, [image.digest]).values()
         return next(iter(records.read(self.store.folder, found)), None)
-
-
-def check_pipeline(header: Header) -> None:
-    if header.pipeline != PIPELINE:
-        name = header.name
-        raise NearsightError(
-            f'"{name}" was indexed by another version of Nearsight; index it again to search it. '
-            "Its categories and evaluations are kept."
-        )
 
 
 # `pa.array` and `to_numpy` import pandas, which takes longer than a search.

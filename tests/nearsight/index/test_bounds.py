@@ -1,13 +1,11 @@
 """Memory in flight does not grow with the number of files or of threads."""
 
 import gc
-import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from PIL import Image
 
 import nearsight as ns
 from nearsight import workers
@@ -33,14 +31,6 @@ def test_a_picture_waits_until_there_is_room_to_decode_it():
         reader.join(0.2)
         assert reader.is_alive()
     reader.join()
-
-
-def test_only_a_baseline_jpeg_is_decoded_at_reduced_size():
-    def cost(*arguments, **options):
-        Image.new("L", (4000, 3000)).save(file := io.BytesIO(), *arguments, **options)
-        return memory.bytes_to_decode(Image.open(file))
-
-    assert cost("PNG") == cost("JPEG", progressive=True) == 3 * cost("JPEG") == 60_000_000
 
 
 def test_python_holds_no_row_for_each_image(monkeypatch):

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import nearsight as ns
-from nearsight.index.rescan import IndexReport
+from nearsight.index.report import IndexReport
 from photos import png, write_photos
 
 ALL = {"cats/0.png": "cats", "cats/1.png": "cats", "dogs/0.png": "dogs"}

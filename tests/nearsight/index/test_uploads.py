@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 import nearsight as ns
-from nearsight.index.rescan import IndexReport
+from nearsight.index.report import IndexReport
 from photos import png
 
 ONE, TWO = png(1), png(2)

@@ -1,0 +1,83 @@
+"""Images' labels, and the earlier ones that the trash holds."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from nearsight.index_store.collections import Session
+
+_GIVEN = pa.schema({"path": pa.string(), "digest": pa.string(), "label": pa.string()})
+_MINE = "(FROM images WHERE collection = $me)"
+
+
+def given(paths: Sequence[str], digests: Sequence[str], labels: Sequence[str | None]) -> pa.Table:
+    """Labels for the images that have these paths and digests. `None` takes a label away."""
+    return pa.table([paths, digests, labels], schema=_GIVEN)
+
+
+def first_stale(session: Session, labels: pa.Table) -> str | None:
+    """A path among the `given` that no longer has its digest."""
+    sql = f"SELECT min(path) FROM given ANTI JOIN {_MINE} USING (path, digest)"
+    [(path,)] = session.run(sql, given=labels).fetchall()
+    return None if path is None else str(path)
+
+
+def overwrite(session: Session, labels: pa.Table, item: str) -> int:
+    """Apply the `given` labels, keeping the old ones under a trash item. Counts the changes."""
+    sql = f"""INSERT INTO overwritten SELECT $me, $item, id, old.label, given.label
+              FROM {_MINE} AS old JOIN given USING (path, digest)
+              WHERE old.label IS DISTINCT FROM given.label"""
+    [(count,)] = session.run(sql, item=item, given=labels).fetchall()
+    if count:
+        _apply(session, item, "replacement")
+    return int(count)
+
+
+def note_inherited(session: Session, item: str, ids: Sequence[int]) -> None:
+    """Restoring the item will take away the labels that these images have just inherited."""
+    sql = f"""INSERT INTO overwritten SELECT $me, $item, id, NULL, label FROM {_MINE}
+              WHERE label IS NOT NULL AND id IN (SELECT unnest($ids))"""
+    session.run(sql, item=item, ids=list(ids))
+
+
+def only_new(session: Session, item: str, turn: int) -> bool:
+    """Whether an item changed nothing but unlabelled images of this turn."""
+    rows = f"""FROM overwritten AS old JOIN {_MINE} USING (id)
+               WHERE old.trash = $item AND (old.label IS NOT NULL OR turn < $turn)"""
+    return not session.count(rows, item=item, turn=turn)
+
+
+def restore(session: Session, item: str, later: str) -> int:
+    """Put an item's labels back. Any that were given since go under the item `later`, counted."""
+    sql = """INSERT INTO overwritten SELECT $me, $later, id, files.label, old.label
+             FROM files JOIN overwritten AS old USING (collection, id)
+             WHERE collection = $me AND old.trash = $item
+             AND files.label IS DISTINCT FROM replacement
+             AND files.label IS DISTINCT FROM old.label"""
+    [(count,)] = session.run(sql, item=item, later=later).fetchall()
+    _apply(session, item, "label")
+    forget(session, item)
+    return int(count)
+
+
+def _apply(session: Session, item: str, column: str) -> None:
+    sql = f"""UPDATE files SET label = old.{column} FROM overwritten AS old
+              WHERE files.collection = $me AND old.trash = $item AND files.id = old.id"""
+    session.run(sql, item=item)
+    session.mark_changed()
+
+
+def forget(session: Session, item: str) -> None:
+    session.run("DELETE FROM overwritten WHERE collection = $me AND trash = $item", item=item)
+
+
+def share_history(session: Session, olds: Sequence[int], news: Sequence[int]) -> None:
+    """Whatever restores the label of a row among `olds` now also restores its partner's."""
+    sql = """INSERT INTO overwritten SELECT DISTINCT ON (trash, heir)
+                 collection, trash, heir, label, replacement
+             FROM overwritten AS old
+             JOIN (SELECT unnest($olds) AS id, unnest($news) AS heir) USING (id)
+             WHERE collection = $me
+             AND NOT EXISTS (FROM overwritten WHERE trash = old.trash AND id = heir)"""
+    if olds:
+        session.run(sql, olds=list(olds), news=list(news))

@@ -1,0 +1,97 @@
+"""Bring back what a trash item of a collection holds. Each is one commit."""
+
+import shutil
+from contextlib import suppress
+from typing import Any
+
+from nearsight.engine.pipeline import PIPELINE
+from nearsight.errors import NearsightError
+from nearsight.files.content import digest_of, read_file
+from nearsight.index import inheritance, uploads
+from nearsight.index.choices import counted
+from nearsight.index.paths import place
+from nearsight.index.sources import register
+from nearsight.index_store import images, labels, records, runs, trash
+from nearsight.index_store.collections import CollectionStore, Session
+from nearsight.index_store.images import UPLOADS, FileRow, Source
+from nearsight.index_store.trash import TrashItem
+
+
+def restore(store: CollectionStore, item: TrashItem) -> bool:
+    """False if another has restored or emptied it first."""
+    if item.kind in ("labels", "run"):
+        return _commit(store, item, {})
+    with store.sole_writer():
+        with store.session() as session:
+            own = [it for it in images.in_trash(session, item.id) if it.source == UPLOADS]
+        restored = _commit(store, item, {it.id: _copy_back(store, it) for it in own})
+        shutil.rmtree(store.removed_uploads / item.id, ignore_errors=True)
+    return restored
+
+
+def _copy_back(store: CollectionStore, row: FileRow) -> str | None:
+    """A removed upload's new place. Under an older catalogue it may be back already, or lost."""
+    if (file := uploads.trashed_file(store, row)).exists():
+        return uploads.copy_back(store, file, row.file)
+    with suppress(NearsightError):
+        if digest_of(read_file(store.uploads / row.file)) == row.digest:
+            return row.file
+    return None
+
+
+def _commit(store: CollectionStore, item: TrashItem, places: dict[int, str | None]) -> bool:
+    with store.session(write=True) as session:
+        if not (held := trash.held(session.db, item.id)):
+            return False
+        later = trash.new_id()
+        if count := labels.restore(session, item.id, later):
+            trash.add(session, later, "labels", f"An undo changed the labels of {counted(count)}.")
+        if item.kind == "run":
+            runs.restore(session, item.id)
+        elif item.kind != "labels":
+            rows = images.in_trash(session, item.id)
+            if item.kind == "source":
+                _restore_source(session, held[0], rows)
+            else:
+                _restore_images(session, rows, places)
+            inheritance.settle(session, images.next_turn(session), [], [])
+            records.note_pipeline(session, PIPELINE)
+        trash.unlist(session.db, item.id)
+    return True
+
+
+def _restore_images(session: Session, rows: list[FileRow], places: dict[int, str | None]) -> None:
+    """A picture whose file is gone, or has been uploaded again, has only its label to give."""
+    again = images.uploaded(session, filter(None, places.values()))
+    back = []
+    for row in rows:
+        if file := places.get(row.id):
+            path = row.path if file == row.file else ""
+            # With no time, the next rescan reads the file once to see that it is the same.
+            row = row._replace(file=file, path=path, gone=file in again, modified=-1)
+        # At turn 0, no other removal can come to claim it.
+        back.append(row._replace(removed=False, trash=None, turn=0))
+    _show(session, back)
+
+
+def _restore_source(session: Session, fields: list[Any], rows: list[FileRow]) -> None:
+    source, others = Source(*fields), images.sources(session)
+    if any(it.source == source.source for it in others):  # It had no rows to keep its number.
+        source = source._replace(source=images.next_source(session))
+    places = {it.origin for it in rows}
+    known = images.of_sources(session, [source.source], "files")
+    removed = {it.origin: it for it in known if it.removed and it.origin not in places}
+    images.set_sources(session, [*others, source])
+    back = [*(it._replace(trash=None, turn=0) for it in rows), *removed.values()]
+    _show(session, [it._replace(gone=False) for it in back])
+    register(session, [*others, source])
+
+
+def _show(session: Session, rows: list[FileRow]) -> None:
+    """Save rows. An image keeps its path unless another has taken it."""
+    taken, placed = images.taken(session, (it.path for it in rows)), []
+    for row in (it for it in rows if not it.gone):
+        placed.append(row._replace(path="") if row.path in taken else row)
+        taken.add(row.path)
+    images.save(session, [it for it in rows if it.gone])
+    place(session, placed)
