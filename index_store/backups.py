@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 from nearsight.errors import StoreError
 from nearsight.index_store import catalogue, collections
 from nearsight.index_store.database import attached, flush, log_of, read_all
-from nearsight.index_store.recovery import CATALOGUE, FOLDERS
+from nearsight.index_store.recovery import CATALOGUE, COLLECTIONS
 
 MANIFEST = "nearsight-backup.json"
 VERSION = 1  # Of this layout. The catalogue inside has a format of its own.
@@ -40,7 +40,7 @@ class Kept(NamedTuple):
 
 def kept_files(home: Path, folder: str = "") -> Iterator[tuple[str, Kept]]:
     """What only the store holds, apart from the catalogue, by its path there."""
-    names: list[str] = list(FOLDERS)
+    names = [COLLECTIONS]
     if folder:
         with os.scandir(home / folder) as entries:
             names = [f"{folder}/{entry.name}" for entry in entries]
@@ -85,20 +85,19 @@ class _Writer:
                 shutil.copyfileobj(file, out, 1 << 20)
             self._members[name, kept] = member.filename
 
-    def catch_up(self, files: dict[str, Kept], turn: int, count: Counter) -> None:
+    def catch_up(self, files: dict[str, Kept], count: Counter = lambda *_: None) -> None:
         """Add the files that are new or have changed. Those that have gone are passed over."""
         held = {name for name, _ in self._members}
         due = [it for it in files.items() if it not in self._members]
         for done, (name, kept) in enumerate(due, 1):
-            self._add(name, kept, f"changed-{turn}/" if name in held else "")
+            self._add(name, kept, f"changed-{len(self._members)}/" if name in held else "")
             count(done, len(due))
 
+    def holds(self, files: dict[str, Kept]) -> bool:
+        return all(it in self._members for it in files.items())
+
     def finish(self, files: dict[str, Kept]) -> None:
-        listed = {
-            name: [self._members[name, kept], kept.modified]
-            for name, kept in files.items()
-            if (name, kept) in self._members
-        }
+        listed = {name: [self._members[name, kept], kept.modified] for name, kept in files.items()}
         manifest = json.dumps({"version": VERSION, "files": listed})
         self._archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
 
@@ -112,21 +111,35 @@ def _explaining_faults() -> Iterator[None]:
         raise StoreError(f"The backup cannot be made ({reason}).") from error
 
 
+def _settle(home: Path, writer: _Writer) -> dict[str, Kept]:
+    """Under the catalogue's lock, add it and the latest files. Returns what the backup holds.
+
+    Uploads move to the trash and back outside the lock, and a listing can miss one that is on its
+    way. So the files are listed until none has left its place since the listing before.
+    """
+    databases = filter(Path.exists, [home / CATALOGUE, log_of(home / CATALOGUE)])
+    fixed = {it.name: Kept(it.stat().st_size, it.stat().st_mtime_ns) for it in databases}
+    earlier = None
+    while True:
+        files = fixed | dict(kept_files(home))
+        writer.catch_up(files)
+        if earlier is not None and earlier <= files.keys() and writer.holds(files):
+            return files
+        earlier = files.keys()
+
+
 def _write(home: Path, out: IO[bytes], count: Counter) -> list[str]:
     """Copy the bulk while others work, and only the catalogue and the latest files under lock."""
     with zipfile.ZipFile(out, "w") as archive:
         writer = _Writer(home, archive)
-        writer.catch_up(dict(kept_files(home)), 1, count)
-        writer.catch_up(dict(kept_files(home)), 2, lambda *_: None)
+        writer.catch_up(dict(kept_files(home)), count)
+        writer.catch_up(dict(kept_files(home)))
         with catalogue.locked(home):
             with attached(home / CATALOGUE) as db:
                 read_all(db)
                 names = [header.name for header in collections.headers(db)]
-            files = dict(kept_files(home))
-            for file in filter(Path.exists, [home / CATALOGUE, log_of(home / CATALOGUE)]):
-                files[file.name] = Kept(file.stat().st_size, file.stat().st_mtime_ns)
             with _explaining_faults():  # The lock would blame the store for a full backup disk.
-                writer.catch_up(files, 3, lambda *_: None)
+                files = _settle(home, writer)
         writer.finish(files)
     return names
 
@@ -135,7 +148,7 @@ def _check_destination(home: Path, file: Path) -> None:
     empty = not collections.listing(home)
     if not file.parent.is_dir():
         raise StoreError(f"There is no folder at {file.parent}.")
-    if any(file.is_relative_to(home / folder) for folder in FOLDERS):
+    if file.is_relative_to(home / COLLECTIONS):
         raise StoreError(f"{file} is among the files to back up; choose another place.")
     if file.exists() and not (file.is_file() and is_backup(file)):
         raise StoreError(f"{file} exists and is no Nearsight backup; choose another name.")

@@ -112,19 +112,19 @@ def _opened(home: Path, write: bool) -> Iterator[Database]:
     if recovery.known_damaged(home):
         raise recovery.lost(home, "damaged")
     remove_stamp(home)
-    hindrance = None
     try:
         if found < FORMAT:
             _migrate(home, found)
+            found = FORMAT
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         if write or is_damage(error):
             raise
-        hindrance = error  # On a full disk, whatever the old format can answer is still read.
     with attached(home / CATALOGUE, write) as db:
-        try:
-            yield db
-        except duckdb.ProgrammingError as error:
-            raise hindrance or error from None
+        if found < FORMAT:  # The disk is full, so an upgraded copy in memory is read.
+            db.execute("ATTACH ':memory:' AS upgraded; COPY FROM DATABASE catalogue TO upgraded")
+            db.execute("USE upgraded")
+            upgrade(db, found)
+        yield db
 
 
 @contextmanager

@@ -91,7 +91,7 @@ def _check_log(log: Path) -> None:
 
 @contextmanager
 def attached(file: Path, write: bool = False) -> Iterator[Database]:
-    """One transaction on the file, which is let go of afterwards."""
+    """One transaction on the file, which is let go of afterwards, as is a database "upgraded"."""
     _check_log(log_of(file))
     # After any fault the engine is closed. That rolls back, and lets go of the file for certain.
     with _no_fork(), ExitStack() as on_fault:
@@ -105,7 +105,7 @@ def attached(file: Path, write: bool = False) -> Iterator[Database]:
             db.commit()
         # On a full disk the checkpoint fails here, but what was committed is safe in the log.
         with suppress(duckdb.OperationalError):
-            engine.execute("DETACH catalogue")
+            engine.execute("DETACH DATABASE IF EXISTS upgraded; DETACH catalogue")
             on_fault.pop_all()
             _idle[os.getpid()] = engine
 

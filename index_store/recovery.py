@@ -14,7 +14,7 @@ from nearsight.index_store.database import copy_checked, is_damage, log_of
 CATALOGUE = "catalogue.duckdb"
 RECENT = "catalogue.recent.duckdb"
 DAMAGE_MARK = "catalogue.damaged"
-FOLDERS = ("collections", "trash")  # With the catalogue, all that only the store holds.
+COLLECTIONS = "collections"  # This folder and the catalogue have all that only the store holds.
 
 # A small catalogue is copied after every change. Each further megabyte puts the next copy off,
 # so that copying takes about a thousandth of the time however large the catalogue grows.
@@ -23,7 +23,9 @@ _SECONDS_PER_BYTE = 4e-6
 
 
 def copy_before_migration(home: Path, found: int) -> None:
-    copy_checked(home / CATALOGUE, home / f"catalogue.format-{found}.duckdb")
+    copy = home / f"catalogue.format-{found}.duckdb"
+    copy_checked(home / CATALOGUE, copy)
+    shutil.copystat(home / CATALOGUE, copy)  # A migration goes by when the file was last written.
 
 
 def _copy_is_due(home: Path, written: bool) -> bool:
@@ -59,8 +61,7 @@ def known_damaged(home: Path) -> bool:
 
 
 def had_catalogue(home: Path) -> bool:
-    kept = (any(home.glob(f"{folder}/[!.]*")) for folder in FOLDERS)
-    return any(kept) or log_of(home / CATALOGUE).exists()
+    return any(home.glob(f"{COLLECTIONS}/[!.]*")) or log_of(home / CATALOGUE).exists()
 
 
 def _command(copy: Path) -> str:

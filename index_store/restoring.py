@@ -18,7 +18,7 @@ from nearsight.errors import StoreError
 from nearsight.index_store import backups, catalogue
 from nearsight.index_store.backups import MANIFEST, Counter
 from nearsight.index_store.database import attached, is_damage, is_fault, log_of, read_all
-from nearsight.index_store.recovery import CATALOGUE, FOLDERS
+from nearsight.index_store.recovery import CATALOGUE, COLLECTIONS
 from nearsight.index_store.swapping import swap_in
 
 _CATALOGUE_FILES = (CATALOGUE, log_of(Path(CATALOGUE)).name)
@@ -45,7 +45,7 @@ def _belongs(name: str) -> bool:
     """Whether this is the path of something that a backup holds, on this system too."""
     parts = name.split("/")
     plain = list(PurePath(name).parts) == parts and not any(PurePath(it).anchor for it in parts)
-    inside = plain and ".." not in parts and parts[0] in FOLDERS and len(parts) > 1
+    inside = plain and ".." not in parts and parts[0] == COLLECTIONS and len(parts) > 1
     return inside or name in _CATALOGUE_FILES
 
 
@@ -77,7 +77,7 @@ def _unpack(source: Path, folder: Path, count: Counter) -> bool:
             raise StoreError(f"The folder {source} holds no {CATALOGUE}.")
         names = [*_CATALOGUE_FILES, *(name for name, _ in backups.kept_files(source))]
         _copy({it: source / it for it in names if (source / it).exists()}, folder, count)
-        return any((source / name).is_dir() for name in FOLDERS)
+        return (source / COLLECTIONS).is_dir()
     if not source.is_file():
         raise StoreError(f"There is no file at {source}.")
     with source.open("rb") as file:
@@ -91,6 +91,7 @@ def _unpack(source: Path, folder: Path, count: Counter) -> bool:
 
 def _check_catalogue(file: Path, source: Path) -> dict[str, str]:
     """Check an unpacked catalogue, and make it ready for use. Gives its collections by id."""
+    written = file.stat().st_mtime_ns
     with attached(file) as db:
         catalogue.checked_format(db, str(source))
         read_all(db)
@@ -99,6 +100,7 @@ def _check_catalogue(file: Path, source: Path) -> dict[str, str]:
         # Running processes keep what they loaded by revision, so it must be one that none has seen.
         db.execute(f"UPDATE collections SET revision = {time.time_ns() // 1000}")
         db.execute("COMMIT; CHECKPOINT; BEGIN")
+    os.utime(file, ns=(written, written))  # A migration goes by it.
     return {uuid.UUID(folder).hex: name for folder, name in found}
 
 
@@ -138,13 +140,13 @@ def restore(home: Path, source: Path, count: Counter) -> tuple[list[str], Path |
             with _refusing_damage(source):
                 whole = _unpack(source, unpacked, count)
                 found = _check_catalogue(unpacked / CATALOGUE, source)
-            for folder in FOLDERS if whole else ():  # Even an empty one replaces the store's.
-                (unpacked / folder).mkdir(exist_ok=True)
+            if whole:  # Even an empty folder replaces the store's.
+                (unpacked / COLLECTIONS).mkdir(exist_ok=True)
             with catalogue.locked(home), _no_indexing(home):
                 catalogue.remove_stamp(home)
                 replaced = swap_in(home, unpacked)
                 for folder in found:
-                    (home / "collections" / folder).mkdir(parents=True, exist_ok=True)
+                    (home / COLLECTIONS / folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StoreError(f"{source} cannot be restored ({error.strerror}).") from error
     with catalogue.transaction(home):  # Brings it to the present format, and takes a new copy.

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from nearsight.index_store.database import log_of
-from nearsight.index_store.recovery import CATALOGUE, DAMAGE_MARK, FOLDERS, RECENT
+from nearsight.index_store.recovery import CATALOGUE, COLLECTIONS, DAMAGE_MARK, RECENT
 
 _UNDER_WAY = "restoring"
 
@@ -27,7 +27,7 @@ def finish_swap(home: Path) -> Path | None:
     if not old.exists():
         return None
     new, companions = old / "new", [log_of(home / CATALOGUE).name, RECENT, DAMAGE_MARK]
-    for name in *FOLDERS, CATALOGUE:
+    for name in COLLECTIONS, CATALOGUE:
         if (new / name).exists():
             for replaced in name, *(companions if name == CATALOGUE else []):
                 if (home / replaced).exists():

@@ -24,9 +24,10 @@ def test_a_newer_format_is_refused_with_no_byte_changed(home):
         return {file: file.is_file() and file.read_bytes() for file in home.rglob("*")}
 
     before = contents()
-    for use in (lambda: names(home), lambda: collections.create(home, "more", 1), store.delete):
+    uses = names, lambda it: collections.create(it, "more", 1), lambda _: store.update(note="x")
+    for use in uses:
         with pytest.raises(StoreError, match="upgrade Nearsight"):
-            use()
+            use(home)
     assert contents() == before
 
 
@@ -80,8 +81,8 @@ def test_the_store_can_be_in_any_folder(tmp_path, name):
 def test_a_second_writer_is_told_and_readers_go_on(home):
     store = collections.create(home, "photos", 1)
     with store.sole_writer():
-        with pytest.raises(StoreError, match='"photos" is being indexed'):
-            store.delete()
+        with pytest.raises(StoreError, match='"photos" is being indexed'), store.sole_writer():
+            pass
         assert names(home) == ["photos"]
 
 

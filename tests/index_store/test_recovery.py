@@ -1,5 +1,6 @@
 """A damaged or missing catalogue is named, with the command that brings it back."""
 
+import errno
 import json
 import os
 import shlex
@@ -45,6 +46,17 @@ def log(file):
     script = f"import duckdb, os, sys; {code}; os._exit(0)"
     subprocess.run([sys.executable, "-c", script, file], check=True)
     return file.with_name("catalogue.duckdb.wal")
+
+
+@pytest.fixture
+def unpack(tmp_path, monkeypatch):
+    def unpack(older):
+        with tarfile.open(Path(__file__).with_name(f"format-{older}.tar.xz")) as archive:
+            archive.extractall(tmp_path, filter="data")
+        monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
+        return tmp_path / "home"
+
+    return unpack
 
 
 def flip(file, offset):
@@ -187,12 +199,24 @@ def test_a_large_catalogue_is_copied_only_now_and_then(home, pets, monkeypatch):
     assert copied_names() == [("animals",)]
 
 
-def test_a_copy_is_taken_before_a_migration_and_can_be_restored(tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
+@pytest.mark.parametrize("older", range(1, catalogue.FORMAT))
+def test_an_old_store_is_read_whole_while_there_is_no_room_for_a_copy(older, unpack, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    home = unpack(older)
+    before = (home / "catalogue.duckdb").read_bytes()
+    monkeypatch.setattr(recovery.shutil, "copyfile", full)
+    assert ns.Collection.open("photos").categories() == {"birds": 2, "cats": 2, "wolves": 2}
+    with pytest.raises(StoreError, match="No space"):
+        ns.Collection.create("more")
+    assert (home / "catalogue.duckdb").read_bytes() == before
+
+
+def test_a_copy_is_taken_before_a_migration_and_can_be_restored(unpack):
+    home = unpack(1)
     ns.Collection.open("photos").rename("renamed")
-    copy = tmp_path / "home/catalogue.format-1.duckdb"
+    copy = home / "catalogue.format-1.duckdb"
     with duckdb.connect(copy, read_only=True) as db:
         assert db.execute("SELECT format FROM store").fetchall() == [(1,)]
     assert ns.restore(copy).collections == ["photos"]

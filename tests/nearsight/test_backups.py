@@ -1,4 +1,5 @@
 import errno
+import itertools
 import json
 import shutil
 import sys
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 
 import nearsight as ns
 from nearsight.cli import app
+from nearsight.index_store import backups
 from nearsight.index_store.backups import MANIFEST, kept_files
 from nearsight.index_store.catalogue import FORMAT
 from nearsight.index_store.database import attached
@@ -100,6 +102,35 @@ def test_changes_made_during_a_backup_leave_it_consistent(pets, tmp_path):
     assert len(expected["pets"]) == 3
 
 
+def test_an_upload_that_moves_to_the_trash_during_the_last_listing_is_kept(pets, home, monkeypatch):
+    [folder] = home.glob("collections/*")
+    listings = itertools.count()
+
+    def listing(home, inside=""):
+        found = list(kept_files(home, inside))
+        if not inside and next(listings) == 2:  # The first under the lock sees it in neither place.
+            (folder / "trash/item").mkdir(parents=True)
+            (folder / "uploads/derived/1.png").rename(folder / "trash/item/1.png")
+            found = [it for it in found if not it[0].endswith("1.png")]
+        return found
+
+    monkeypatch.setattr(backups, "kept_files", listing)
+    ns.restore(ns.backup(home / "saved.zip").file)
+    assert (folder / "trash/item/1.png").read_bytes() == png(1)
+
+
+def test_the_trash_is_backed_up_too(pets, tmp_path):
+    before = state()
+    pets.remove_images(["derived/1.png"])
+    pets.delete()
+    ns.backup(tmp_path / "saved.zip")
+    ns.empty_trash()
+    ns.restore(tmp_path / "saved.zip")
+    for _ in range(2):
+        ns.restore_from_trash(ns.list_trash()[0])
+    assert state() == before
+
+
 def test_backups_made_beside_a_busy_writer_each_restore(pets, tmp_path, monkeypatch):
     def churn():
         for seed in range(10, 16):
@@ -168,7 +199,9 @@ def test_what_is_no_backup_is_refused(home, pets, tmp_path, content):
     assert not (home / "replaced").exists()
 
 
-@pytest.mark.parametrize("name", ["../out", "collections/../../out", "{}/out", "token", "trash"])
+@pytest.mark.parametrize(
+    "name", ["../out", "collections/../../out", "{}/out", "token", "collections"]
+)
 def test_a_backup_writes_nothing_outside_the_stores_own_folders(home, saved, name):
     def add(_, manifest):
         manifest["files"][name.format(home)] = manifest["files"]["catalogue.duckdb"]
@@ -223,7 +256,7 @@ def test_a_restore_cut_off_at_any_step_gives_the_old_store_or_the_new(home, pets
             except KeyboardInterrupt:
                 pass
         outcomes.append([old, new].index(state()))
-    assert outcomes[:7] == [0, 1, 1, 1, 1, 1, 1]
+    assert outcomes == [0, 1, 1, 1, 1, 1, 1]
     for replaced in list(home.glob("replaced/*")):
         ns.restore(replaced)
         assert state() == old
