@@ -11,6 +11,7 @@ from nearsight.engine.pipeline import PIPELINE
 from nearsight.engine.threads import THREADS
 from nearsight.errors import NearsightError, StoreError
 from nearsight.home import home
+from nearsight.index.unfinished import is_unfinished
 from nearsight.index_store import catalogue, collections, images, records
 from nearsight.index_store.collections import CollectionStore, Header
 
@@ -63,11 +64,14 @@ def _device_findings() -> list[Finding]:
 def _problems(header: Header) -> list[str]:
     store, problems = CollectionStore(home(), header.id), []
     if header.pipeline != PIPELINE:
-        problems.append("It was indexed by another version of Nearsight; index it again.")
+        problems.append("Some images were described by another version; index it to renew them.")
+    if is_unfinished(store):
+        problems.append("Indexing is unfinished; index it again.")
     with store.session() as session:
         batches, sources = records.batches(session), images.sources(session)
     problems += [
-        f"Its source {source.location} is missing; reconnect it, or index it at its new place."
+        f"Its source {source.location} is missing; reconnect it, or use `nearsight sources` with "
+        "--relocate or --drop."
         for source in sources
         if not os.path.exists(source.location)  # noqa: PTH110
     ]

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import nearsight as ns
 from nearsight.cli import app
-from photos import write_photos
+from photos import png, write_photos
 
 
 @pytest.fixture
@@ -49,6 +49,17 @@ def test_a_missing_source_and_another_pipeline_are_named(photos, tmp_path):
     outdated, missing = problems()
     assert "another version" in outdated
     assert str(tmp_path / "photos") in missing
+
+
+def test_indexing_that_was_cut_off_is_named_until_it_is_finished(photos):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        photos.upload([("new.png", png(9))], stop)
+    assert problems() == ["Indexing is unfinished; index it again."]
+    photos.index()
+    assert problems() == []
 
 
 def test_an_unusable_catalogue_is_a_finding(home):
