@@ -146,6 +146,7 @@ def test_backups_made_beside_a_busy_writer_each_restore(pets, tmp_path, monkeypa
     monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "other"))
     for file in files:
         ns.restore(file)
+        ns.Collection.open("pets").index()  # Finishes what was under way.
         assert len(state()["pets"]) >= 3
 
 
