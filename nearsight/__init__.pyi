@@ -51,7 +51,8 @@ from .export.images import Export as Export
 from .files.folders import Skipped as Skipped
 from .files.pictures import Picture as Picture
 from .files.pictures import read_picture as read_picture
-from .index.rescan import IndexReport as IndexReport
+from .index.labelling import ImportedLabels as ImportedLabels
+from .index.report import IndexReport as IndexReport
 from .layout import Layout as Layout
 from .loading.snapshot import Image as Image
 from .pairs import Comparison as Comparison
@@ -71,3 +72,7 @@ from .search.rerankers import RERANKERS as RERANKERS
 from .search.results import Hit as Hit
 from .search.results import Result as Result
 from .server.launch import serve as serve
+from .trash import TrashItem as TrashItem
+from .trash import empty_trash as empty_trash
+from .trash import list_trash as list_trash
+from .trash import restore_from_trash as restore_from_trash

@@ -16,8 +16,10 @@ from nearsight.files.label_rows import LABELS_SUFFIXES
 from nearsight.files.other_programs import why_passed_over
 from nearsight.files.patterns import Patterns
 
-# A picture file's relative path with forward slashes, its bytes and its `mtime_ns`.
-FILES = pa.schema({"file": pa.string(), "size": pa.int64(), "modified": pa.int64()})
+# A picture file's relative path with forward slashes, its bytes, `mtime_ns` and `ctime_ns`.
+FILES = pa.schema(
+    {"file": pa.string(), "size": pa.int64(), "modified": pa.int64(), "changed": pa.int64()}
+)
 _NAMED_PICTURES = formats.PICTURE_SUFFIXES.union(formats.UNSUPPORTED)
 _PACKED_FILES = 4096  # In Arrow, a file takes a tenth of the memory.
 _MOST_TABLES = 20  # Some data sets have one for each picture.
@@ -98,7 +100,7 @@ class _Findings:
         if reason := formats.UNSUPPORTED.get(names.suffix(path), too_large):
             self.skip(path, reason)
         else:
-            times = {"modified": status.st_mtime_ns}
+            times = {"modified": status.st_mtime_ns, "changed": status.st_ctime_ns}
             self.files.append({"file": path, "size": status.st_size, **times})
             if len(self.files) == _PACKED_FILES:
                 self.pack()

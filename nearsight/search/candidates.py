@@ -122,7 +122,8 @@ class Shortlister:
             keys = self._stored_keys(np.sort(sample))
             index = SketchIndex.trained(keys, len(ids), by_angle=bool(view.settings.epsilon))
         held = index.ids()
-        stale, new = held[~np.isin(held, ids)], distinct[~np.isin(ids, held)]
+        # In order of position, which reads signature files straight through.
+        stale, new = held[~np.isin(held, ids)], np.sort(distinct[~np.isin(ids, held)])
         if len(stale):
             index.remove(stale)
         for start in range(0, len(new), _AT_A_TIME):

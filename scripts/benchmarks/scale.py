@@ -152,7 +152,7 @@ def signatures(bench: Bench) -> None:
                 )
                 path, category = f"{number:08}.jpg", files[origin].parent.name
                 rows.append(
-                    images.ImageRow(path, images.UPLOADS, path, category, digest, 0, 0, 192, 128)
+                    images.FileRow(path, images.UPLOADS, path, category, digest, 0, 0, 192, 128)
                 )
             with store.session(write=True) as session:
                 records.write(session, recipe.key, made)

@@ -68,8 +68,6 @@ def _open_heif(file: io.BytesIO) -> ImageFile.ImageFile:
     try:
         from pillow_heif import HeifImageFile  # Registering it would change `Image.open` for all.
     except ImportError as error:
-        raise NearsightError(
-            "HEIC photos need the heic extra: pip install 'nearsight[heic]'."
-        ) from error
+        raise NearsightError('HEIC photos need the heic extra: pip install ".[heic]".') from error
     image: ImageFile.ImageFile = HeifImageFile(file)
     return image

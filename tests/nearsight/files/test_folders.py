@@ -34,7 +34,7 @@ def test_pictures_are_found_under_any_name(tmp_path, monkeypatch):
     result = scan(tmp_path)
     assert files(result) == sorted(expected)
     status = (tmp_path / "a/1.jpg").stat()
-    times = {"modified": status.st_mtime_ns}
+    times = {"modified": status.st_mtime_ns, "changed": status.st_ctime_ns}
     assert {"file": "a/1.jpg", "size": len(JPEG), **times} in result.files.to_pylist()
 
 
