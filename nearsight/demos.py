@@ -71,7 +71,8 @@ def demo(progress: Reporter = quiet) -> Collection:
     if found and found.note != NOTE:
         raise NearsightError(f'A collection of your own is named "{DEMO}"; rename it first.')
     collection = Collection.open(DEMO) if found else Collection.create(DEMO, NOTE)
-    if not found or found.outdated or not any(run.finished for run in collection.runs()):
+    whole = found and not (found.outdated or found.unfinished)
+    if not whole or not any(run.finished for run in collection.runs()):
         collection.upload(_files(), progress)
         collection.evaluate(measure=["tnm", "emd", "irm"], progress=progress)
     return collection

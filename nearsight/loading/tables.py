@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.forks import ForkSafeLock
-from nearsight.engine.pipeline import Recipe
+from nearsight.engine.pipeline import PIPELINE, Recipe
 from nearsight.index_store import records
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.snapshot import Snapshot
@@ -32,6 +32,7 @@ class Tables:
     described: Indices
     ids: Indices
     stamp: bytes
+    outdated: int  # How many of them another pipeline made.
     _spans: Indices  # (start, stop, checksum)
     _batches: Indices
     _batch_names: list[str]
@@ -48,7 +49,9 @@ class Tables:
         places[:, described] = list(map(_integers, columns))
         stamp = hashlib.sha256(ids.tobytes() + places[2].tobytes()).digest()
         names = encoded.dictionary.to_pylist()
-        return cls(folder, described, ids, stamp, places[:3].T.copy(), places[3].copy(), names)
+        outdated = int(np.count_nonzero(_integers(found["pipeline"]) != PIPELINE))
+        spans, batches = places[:3].T.copy(), places[3].copy()
+        return cls(folder, described, ids, stamp, outdated, spans, batches, names)
 
     @property
     def missing(self) -> int:

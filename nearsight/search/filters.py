@@ -9,6 +9,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Indices, Mask
 from nearsight.errors import NearsightError
+from nearsight.files.names import folded
 from nearsight.loading.snapshot import Snapshot
 
 
@@ -39,13 +40,9 @@ class Named:
     text: str
 
     def passes(self, snapshot: Snapshot, positions: Indices) -> Mask:
-        wanted = _folded(self.text)
-        found = [wanted in _folded(path) for path in snapshot.column("path", positions)]
+        wanted = folded(self.text)
+        found = [wanted in folded(path) for path in snapshot.column("path", positions)]
         return np.array(found, np.bool_)
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()  # macOS stores accents apart.
 
 
 def filters_for(category: str | None = None, named: str | None = None) -> tuple[Filter, ...]:

@@ -7,6 +7,7 @@ from typing import Any
 from nearsight.engine.checks import checked_count
 from nearsight.engine.settings import Settings
 from nearsight.errors import NearsightError
+from nearsight.files.pictures import content_of
 from nearsight.search.filters import Filter
 from nearsight.search.queries import Box, Query
 
@@ -43,11 +44,12 @@ class Request:
 
 
 def listed(queries: Any) -> tuple[Query, ...]:
-    """One query or several. An open file is an iterator too, but it is one picture."""
-    if queries is None:
-        return ()
-    several = isinstance(queries, list | tuple | Set | ValuesView | Iterator)
-    return tuple(queries) if several and not hasattr(queries, "read") else (queries,)
+    """One query or several. An open file is read now, as a pipe can be read only once."""
+    if isinstance(queries, bytearray | memoryview) or hasattr(queries, "read"):
+        return (content_of(queries),)
+    if isinstance(queries, list | tuple | Set | ValuesView | Iterator):
+        return tuple(query for it in queries for query in listed(it))
+    return () if queries is None else (queries,)
 
 
 def with_box(like: Sequence[Query], bounds: Sequence[float] | None) -> Sequence[Query]:

@@ -88,6 +88,11 @@ class Search:
             found.append(f"Only a shortlist of {len(shortlist):,} images was measured.")
         if estimated := np.count_nonzero(measured.errors):
             found.append(f"Too many tolerance classes: {estimated:,} distances are estimates.")
+        if outdated := self.view.tables.outdated:
+            found.append(
+                f"An earlier version of Nearsight described {outdated:,} of the images; "
+                "index the collection again to renew them."
+            )
         return found + [it.caveat for it in self.rerankers if it.caveat]
 
 

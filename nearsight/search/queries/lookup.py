@@ -23,9 +23,8 @@ def own_position(snapshot: Snapshot, query: PictureQuery) -> int | None:
     elif isinstance(query, bytes):
         digest, file = digest_of(query), None
     elif isinstance(query, str | os.PathLike):
-        if not os.path.isfile(query):  # noqa: PTH113
+        if (file := _file_at(query)) is None:
             return snapshot.find(Path(query).as_posix())
-        file = Path(query).resolve()
         if file.stat().st_size > names.FILE_BYTES_LIMIT:
             raise NearsightError(f"{file}: {names.TOO_LARGE}")
         digest = digest_of(read_file(file))
@@ -40,7 +39,12 @@ def picture_source(snapshot: Snapshot, query: PictureQuery) -> ImageSource:
     """Something to read the query's pixels from."""
     if isinstance(query, Signature):
         raise NearsightError("This needs a picture, and a signature has no pixels.")
-    if isinstance(query, str | os.PathLike) and not os.path.isfile(query):  # noqa: PTH113
+    if isinstance(query, str | os.PathLike) and _file_at(query) is None:
         position = own_position(snapshot, query)
-        return query if position is None else snapshot.images([position])[0].content()
-    return query.content() if isinstance(query, Image | Hit) else query
+        return query if position is None else snapshot.images([position])[0]
+    return query
+
+
+def _file_at(typed: str | os.PathLike[str]) -> Path | None:
+    path = names.on_disk(Path(typed))
+    return path.resolve() if os.path.isfile(path) else None  # noqa: PTH113  It never raises.
