@@ -69,8 +69,9 @@ def device() -> Device:
 
     With a build of FAISS that has GPU support, the first call tries the GPU in another process.
 
-    >>> device().name in ("CPU", "GPU")
-    True
+    Example:
+        >>> ns.device().name in ("CPU", "GPU")
+        True
     """
     packages = [name for name in _PACKAGES if any(metadata.distributions(name=name))]
     clash = f"{' and '.join(packages)} overwrite each other: uninstall both, then install one."

@@ -48,7 +48,7 @@ def backup(file: str | os.PathLike[str], progress: Reporter = quiet) -> BackupRe
 
     Example:
         >>> ns.backup("nearsight.zip").collections
-        ['demo']
+        ['photos']
     """
     path = _path(file)
     names = backups.write(home(), path, lambda *files: progress(Progress("Backing up", *files)))

@@ -807,7 +807,11 @@ class Collection:
         return evaluating.estimate_seconds(self._store, combine(settings, {}), queries)
 
     def runs(self) -> list[Run]:
-        """The stored evaluations, newest first."""
+        """The stored evaluations, newest first.
+
+        Example:
+            >>> [run.id for run in photos.runs() if not run.finished]
+        """
         return stored_runs(self._store)
 
     def evaluation(self, run: Run | str) -> Evaluation:

@@ -66,7 +66,14 @@ def _files() -> Iterator[tuple[str, bytes]]:
 
 
 def demo(progress: Reporter = quiet) -> Collection:
-    """Build the demo collection with a finished comparison, or open it if that is done."""
+    """Build the demo collection with a finished comparison, or open it if that is done.
+
+    Args:
+        progress: Is told how far the work has got.
+
+    Example:
+        >>> ns.demo().search("cat/cat-01.jpg").hits  # doctest: +SKIP
+    """
     found = next((summary for summary in list_collections() if summary.name == DEMO), None)
     if found and found.note != NOTE:
         raise NearsightError(f'A collection of your own is named "{DEMO}"; rename it first.')

@@ -20,6 +20,7 @@ class Flow(NamedTuple):
 
     @property
     def contribution(self) -> float:
+        """What it adds to the distance."""
         return self.amount * self.distance
 
 

@@ -21,11 +21,15 @@ class Filter(Protocol):
 
 @dataclass(frozen=True)
 class InCategory:
-    """Letter case counts only where two categories differ in nothing else. "" means none."""
+    """A filter for one category, or for none if it is "".
+
+    Letter case counts only where two categories differ in nothing else.
+    """
 
     category: str
 
     def passes(self, snapshot: Snapshot, positions: Indices) -> Mask:
+        """Which of the images at `positions` are in the category."""
         (names, codes), asked = snapshot.categories, unicodedata.normalize("NFC", self.category)
         alike = [name for name in names if name.casefold() == asked.casefold()]
         if asked not in alike and len(alike) != 1:
@@ -35,11 +39,12 @@ class InCategory:
 
 @dataclass(frozen=True)
 class Named:
-    """The path has this text in it, in either letter case."""
+    """A filter for paths that have this text in them, in either letter case."""
 
     text: str
 
     def passes(self, snapshot: Snapshot, positions: Indices) -> Mask:
+        """Which of the images at `positions` have the text."""
         wanted = folded(self.text)
         found = [wanted in folded(path) for path in snapshot.column("path", positions)]
         return np.array(found, np.bool_)
