@@ -1,6 +1,11 @@
-"""The page's address holds its state, so that reload, Back and bookmarks work."""
+"""The page's address holds its state, so that reload, Back and bookmarks work.
 
-from collections.abc import Callable
+A value that cannot be used is rejected: the page says why and goes on without it, and the next
+change of the address leaves it out.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import Any, TypedDict, TypeVar
 
 import streamlit as st
@@ -15,23 +20,57 @@ class Binding(TypedDict):
     on_change: Callable[[], None]
 
 
-def text(name: str) -> str | None:
-    return st.query_params.get(name)
+def rejected() -> dict[tuple[str, str], str]:
+    """The reason for each name and value that this run of the page has rejected."""
+    reasons: dict[tuple[str, str], str] = st.session_state.setdefault("rejected", {})
+    return reasons
+
+
+def reject(name: str, reason: str, value: str | None = None) -> None:
+    """Reject one value of this name, or else all."""
+    for it in texts(name) if value is None else [value]:
+        rejected()[name, it] = reason
+
+
+@contextmanager
+def checking(name: str, value: str | None = None) -> Iterator[None]:
+    """An error in this block rejects the value."""
+    try:
+        yield
+    except ns.NearsightError as error:
+        reject(name, str(error), value)
 
 
 def texts(name: str) -> list[str]:
-    return list(dict.fromkeys(st.query_params.get_all(name)))
+    values, reasons = dict.fromkeys(st.query_params.get_all(name)), rejected()
+    return [it for it in values if (name, it) not in reasons]
+
+
+def text(name: str) -> str | None:
+    return next(reversed(texts(name)), None)
+
+
+def choices(name: str, offered: Collection[str]) -> list[str]:
+    for value in texts(name):
+        if value not in offered:
+            reject(name, f'"{value}" is not on offer for "{name}".', value)
+    return texts(name)
+
+
+def choice(name: str, offered: Collection[str]) -> str | None:
+    return next(reversed(choices(name, offered)), None)
 
 
 def flag(name: str) -> bool:
-    return text(name) == "1"
+    return choice(name, ("0", "1")) == "1"
 
 
 def number(name: str, kind: type[Number]) -> Number | None:
     try:
         return None if (value := text(name)) is None else kind(value)
-    except ValueError as error:
-        raise ns.NearsightError(f'"{name}" in the address must be a number.') from error
+    except ValueError:
+        reject(name, f'"{name}" in the address must be a {"whole " * (kind is int)}number.')
+        return None
 
 
 def _encoded(values: dict[str, Any]) -> dict[str, list[str]]:
@@ -58,7 +97,13 @@ def change(**values: Any) -> None:
     replace(**current() | values)
 
 
-def visit(page: str, **values: Any) -> None:
+def switch_to(name: str | None) -> None:
+    """Show the collection that has this name now, or else the first."""
+    st.session_state.opened = None
+    replace(collection=name)
+
+
+def visit(page: str, /, **values: Any) -> None:
     st.switch_page(f"screens/{page}/{page}.py", query_params=_encoded(values))
 
 
@@ -74,4 +119,9 @@ def bound(
     key = f"address-{name}"
     st.session_state[key] = value
     write = write or (lambda new: change(**dict.fromkeys(resets), **{name: new}))
-    return {"key": key, "on_change": lambda: write(st.session_state[key])}
+
+    def on_change() -> None:
+        if key in st.session_state:  # Not if an earlier click has left this page.
+            write(st.session_state[key])
+
+    return {"key": key, "on_change": on_change}

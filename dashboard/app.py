@@ -4,9 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-import nearsight as ns
 from nearsight.dashboard import frame
-from nearsight.dashboard.text import literal, plain_errors
 
 HERE = Path(__file__).parent
 # Without an item of ours there would be no menu, and so no choice of light or dark.
@@ -28,9 +26,4 @@ pages = [
     for name, icon in ICONS.items()
 ]
 page = st.navigation(pages, position="top")
-with plain_errors():
-    frame.header(page.title)
-    page.run()
-device = ns.device()
-st.space()
-st.caption(literal(f"Running on the {device.name}: {device.reason}. {device.problem or ''}"))
+frame.draw(page.title, page.run)

@@ -58,9 +58,7 @@ def measure(settings: ns.ResolvedSettings) -> None:
 
 def category(counts: dict[str, int]) -> str | None:
     """`None` stands for all, and "" for the images that have none."""
-    chosen = address.text("category")
-    if chosen not in counts:
-        chosen = None
+    chosen = address.choice("category", counts)
     if any(counts):
         st.selectbox(
             "Category",

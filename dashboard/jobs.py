@@ -13,6 +13,10 @@ from nearsight.progress import Progress, Reporter
 Value = TypeVar("Value")
 
 
+class Stopped(NearsightError):
+    """The work was cancelled."""
+
+
 class Job(Generic[Value]):
     """Starts at once. `work` is given the reporter through which it is watched and stopped."""
 
@@ -32,7 +36,7 @@ class Job(Generic[Value]):
 
     def _report(self, progress: Progress) -> None:
         if self.cancelled:
-            raise NearsightError("Stopped. What was finished is kept.")
+            raise Stopped("Stopped. What was finished is kept.")
         if self.progress is None or self.progress.stage != progress.stage:
             self._stage_start = (monotonic(), progress.done)
         self.progress = progress
@@ -47,7 +51,7 @@ class Job(Generic[Value]):
         return pace * (progress.total - progress.done)
 
     def cancel(self) -> None:
-        """Stop the work when it next reports. `result` then raises a `NearsightError`."""
+        """Stop the work when it next reports. `result` then raises `Stopped`."""
         self.cancelled = True
 
     def finished(self, patience: float = 0.0) -> bool:

@@ -48,12 +48,19 @@ def size(count: int) -> str:
     return f"{count / 1e6:.1f} MB" if count < 10**9 else f"{count / 1e9:.1f} GB"
 
 
+def warn(message: str) -> None:
+    """A command that the message ends in is set as code, where it can be copied unchanged."""
+    words, lead, command = message.partition("run: ")
+    code = f"\n\n    {' '.join(command.splitlines())}" if command else ""
+    st.warning(literal(words + lead) + code, icon=":material/error:")
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """The one place where an error that the user can fix becomes text."""
     try:
         yield
     except ns.NearsightError as error:
-        st.warning(literal(str(error)), icon=":material/error:")
+        warn(str(error))
     except Halt:
         pass

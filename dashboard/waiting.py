@@ -7,6 +7,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard.jobs import Job, Jobs
+from nearsight.dashboard.presses import key_for, pressed
 from nearsight.dashboard.text import Halt, counted, duration, literal, plain_errors
 from nearsight.engine.boxes import PROBES as BOX_PROBES
 
@@ -33,7 +34,7 @@ def _watch(job: Job[Any], title: str) -> None:
             words += f" · about {duration(int(left) + 1)} left"
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(share, literal(words))
-        st.button("Cancel", key=f"cancel-{title}", on_click=job.cancel, disabled=job.cancelled)
+        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel, disabled=job.cancelled)
 
 
 def start(key: Hashable, work: Callable[[ns.Reporter], Value]) -> Job[Value]:
@@ -70,15 +71,25 @@ def _outcome(key: Hashable, title: str, work: Callable[[ns.Reporter], Value]) ->
         raise Halt
     with plain_errors():
         return job.result()
-    st.button("Try again", key=f"again-{title}", on_click=_ANSWERS.forget, args=[key])
+    st.button("Try again", key=key_for("again", key), on_click=_ANSWERS.forget, args=[key])
     raise Halt
 
 
 def answer(
-    collection: ns.Collection, question: Hashable, title: str, work: Callable[[ns.Reporter], Value]
+    collection: ns.Collection,
+    question: Hashable,
+    title: str,
+    work: Callable[[ns.Reporter], Value],
+    afresh: bool = False,
 ) -> Value:
-    """The result of `work` for the collection as it is now. Until then, halt with its progress."""
-    return _outcome((collection, collection.revision, question), title, work)
+    """The result of `work` for the collection as it is now. Until then, halt with its progress.
+
+    With `afresh`, a result from before is not used.
+    """
+    key = collection, collection.revision, question
+    if afresh:
+        _ANSWERS.forget(key)
+    return _outcome(key, title, work)
 
 
 def is_usual(collection: ns.Collection, settings: ns.ResolvedSettings) -> bool:
@@ -104,7 +115,7 @@ def prepare(collection: ns.Collection, settings: ns.ResolvedSettings) -> None:
             summary = f"{ns.PROBE_SETS[settings.probes].summary} {summary}"
         with offer.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(name)}** &nbsp;:gray[{literal(summary)}]", width="stretch")
-            if not st.button("Add to this collection", f"add-{settings.label}", type="primary"):
+            if not pressed("Add to this collection", settings, type="primary"):
                 raise Halt
         offer.empty()
     _outcome(

@@ -7,6 +7,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard.charts import download
+from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.text import counted, plain_errors, size
 
 
@@ -26,5 +27,5 @@ def button(
     name: str, gather: Callable[[], ns.Export], kind: Literal["secondary", "tertiary"] = "secondary"
 ) -> None:
     """The files are called `name`. Nothing is gathered until the button is pressed."""
-    if st.button("Export", f"export-{name}", icon=":material/download:", type=kind):
+    if pressed("Export", name, icon=":material/download:", type=kind):
         _offer(name, gather)

@@ -19,8 +19,10 @@ def uploader(label: str) -> None:
     @plain_errors()
     def ask() -> None:
         st.session_state.uploads = st.session_state.get("uploads", 0) + 1  # Empties the widget.
-        keys = [question.keep_upload(file.name, file.getvalue()) for file in st.session_state[key]]
-        address.change(upload=[*address.texts("upload"), *keys], box=None)
+        keys = [
+            question.keep_upload(it.name, it.getvalue()) for it in st.session_state.get(key, [])
+        ]
+        question.change_examples(upload=[*address.texts("upload"), *keys])
 
     st.file_uploader(
         label, accept_multiple_files=True, key=key, on_change=ask, max_upload_size=_LARGEST_QUERY
@@ -53,7 +55,7 @@ def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
     page = min(max(address.number("page", int) or 1, 1), pages)
     images = collection.images(category, (page - 1) * _PAGE, page * _PAGE, named)
     cards = list(map(Card, images))
-    grid(collection, cards, "gallery", Action(hint, _ask_with), selection=selecting.selection())
+    grid(collection, cards, "gallery", Action(hint, _ask_with), (), selecting.selection(collection))
     if not images:
         frame.notice("No picture has that name", "Any part of a file's or a folder's name will do.")
     if pages > 1:
@@ -61,4 +63,4 @@ def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
             st.pagination(pages, **address.bound("page", page))
     if summary and summary.note:
         st.caption(literal(summary.note))
-    selecting.toolbar(collection, [image.path for image in images])
+    selecting.toolbar(collection, images)

@@ -5,8 +5,11 @@ function element(tag, className, properties = {}, ...children) {
   return made;
 }
 
-function figure(card, [click, ...actions], selectable) {
-  const name = card.path.split("/").pop();
+function figure(card, { actions: [click, ...actions], ticked: selectable, whole }) {
+  const name = whole ? card.path : card.path.split("/").pop();
+  // With its thumbnail and its file gone, a picture shows as a name.
+  const onerror = ({ target }) => target.replaceWith("No preview");
+  const image = element("img", "", { loading: "lazy", src: card.image, alt: "", draggable: false, onerror });
   const button = (className, index, hint, ...children) => {
     const made = element("button", className, { title: hint, ariaLabel: `${hint}: ${card.path}` }, ...children);
     made.dataset.action = index;
@@ -15,8 +18,7 @@ function figure(card, [click, ...actions], selectable) {
   const mark = card.agrees === null ? "" : card.agrees ? "agrees" : "differs";
   const made = element("figure", mark, {},
     element("div", "frame", {},
-      button("open", 0, click.hint,
-        card.image ? element("img", "", { loading: "lazy", src: card.image, alt: "", draggable: false }) : "No preview"),
+      click ? button("open", 0, click.hint, image) : element("div", "open", {}, image),
       card.badge && element("span", "badge", {}, card.badge),
       selectable && element("input", "", { type: "checkbox", ariaLabel: `Select ${card.path}` }),
       element("div", "actions", {}, ...actions.map((it, at) => button("", at + 1, it.hint, it.label))),
@@ -37,15 +39,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const grid = parentElement.querySelector(".grid") ?? parentElement.appendChild(element("div", "grid"));
   grid.style.setProperty("--width", `${data.width}px`);
   grid.classList.toggle("strip", data.strip);
+  grid.classList.toggle("whole", data.whole);
   const content = JSON.stringify([data.cards, data.actions]);
   if (grid.content !== content) {
     const turned = grid.first && grid.first !== data.cards[0]?.path;
-    if (turned && grid.getBoundingClientRect().top < 0) scrollToTop();
+    if (turned && !data.whole && grid.getBoundingClientRect().top < 0) scrollToTop();
     grid.first = data.cards[0]?.path;
     grid.content = content;
     grid.lastTicked = undefined;
     grid.pending = new Map();
-    grid.replaceChildren(...data.cards.map((card) => figure(card, data.actions, data.ticked)));
+    grid.replaceChildren(...data.cards.map((card) => figure(card, data)));
   }
   // A tick is sent again with each later one until the server shows it, so quick ticks all count.
   data.cards.forEach(({ path }, at) => grid.pending.get(path) === data.ticked?.[at] && grid.pending.delete(path));

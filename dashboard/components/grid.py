@@ -1,14 +1,14 @@
 """The clickable grid of pictures that every page uses."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard.components import mount, served
+from nearsight.dashboard import address, thumbnails
+from nearsight.dashboard.components import mount
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Action:
     label: str = ""
 
 
-# The ticked paths, in the order of ticking.
-Selection = dict[str, None]
+SEARCH = Action("Search with this picture", lambda path: address.visit("search", like=path))
+# The ticked images by path, in the order of ticking.
+Selection = dict[str, ns.Image]
 
 
-def _card(collection: ns.Collection, card: Card, place: str) -> Mapping[str, Any]:
-    image, source = card.image, None
-    with suppress(ns.NearsightError):  # With its thumbnail and its file gone, it shows as a name.
-        source = served(collection.thumbnail(image), place)
+def _card(collection: str, card: Card) -> Mapping[str, Any]:
+    image = card.image
+    source = thumbnails.url(collection, image)
     return {**vars(card), "image": source, "path": image.path, "category": image.category}
 
 
@@ -45,40 +45,44 @@ def grid(
     collection: ns.Collection,
     cards: Sequence[Card],
     key: str,
-    click: Action,
+    click: Action | None,
     actions: Sequence[Action] = (),
     selection: Selection | None = None,
     width: int = 190,
     strip: bool = False,
+    whole: bool = False,
 ) -> None:
     """Draw cards at least `width` pixels wide. With a `selection`, each has a tick box.
 
-    A `strip` is one row that scrolls sideways.
+    A `strip` is one row that scrolls sideways. `whole` pictures are not cropped, have nothing
+    drawn over them, and go by their full paths.
     """
-    every = [click, *actions]
+    every, images = [click, *actions], {it.image.path: it.image for it in cards}
 
     def handle(event: dict[str, Any]) -> None:
-        if "action" in event:
-            every[event["action"]].run(event["path"])
+        if "action" in event and (action := every[event["action"]]):
+            action.run(event["path"])
         elif selection is not None:
             for path, ticked in event["ticks"]:
-                if ticked:
-                    selection[path] = None
-                else:
+                if not ticked:
                     selection.pop(path, None)
+                elif path in images:
+                    selection[path] = images[path]
 
+    name = collection.name
     data = {
-        "cards": [_card(collection, card, f"{key}-{at}") for at, card in enumerate(cards)],
-        "actions": [{"label": action.label, "hint": action.hint} for action in every],
+        "cards": [_card(name, card) for card in cards],
+        "actions": [it and {"label": it.label, "hint": it.hint} for it in every],
         "ticked": None if selection is None else [it.image.path in selection for it in cards],
         "width": width,
         "strip": strip,
+        "whole": whole,
     }
-    mount("grid", key, data, handle)
+    mount("grid", f"grid-{key}", data, handle)
 
 
 def page_of(count: int, size: int, key: str) -> slice:
     """Draw the buttons that page through `count` things, and say which are on this page."""
     pages = -(-count // size)
-    page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    page = st.pagination(pages, key=f"pages-{key}-{pages}") if pages > 1 else 1
     return slice((page - 1) * size, page * size)

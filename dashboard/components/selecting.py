@@ -1,84 +1,143 @@
 """Ticked pictures, and what can be done with them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address
+from nearsight.dashboard import address, question, undoing
 from nearsight.dashboard.components import exporting
-from nearsight.dashboard.components.grid import Selection
-from nearsight.dashboard.text import counted, plain_errors
+from nearsight.dashboard.components.grid import Card, Selection, grid, page_of
+from nearsight.dashboard.presses import pressed
+from nearsight.dashboard.text import counted, plain_errors, warn
 
+Images = list[ns.Image]
+Groups = list[Images]
 _MOST_EXAMPLES = 50  # Each is in the address, which servers limit in length.
+_REVIEWED = 10  # The pictures that a dialog shows at a time.
 
 
-def selection() -> Selection:
-    """One for each collection. It lasts from page to page."""
-    selections: dict[str, Selection] = st.session_state.setdefault("selections", {})
-    return selections.setdefault(st.session_state.collection, {})
+def selection(collection: ns.Collection) -> Selection:
+    """One for each collection. It lasts from page to page.
 
-
-def select(paths: Iterable[str]) -> None:
-    """Tick these too."""
-    selection().update(dict.fromkeys(paths))
-
-
-def _still_there(collection: ns.Collection) -> list[str]:
-    """Another browser, or a rescan, may have removed some since they were ticked."""
-    return [image.path for image in collection.images_at(selection())]
-
-
-@st.dialog("Give a category")
-@plain_errors()
-def _categorise(collection: ns.Collection, paths: list[str]) -> None:
-    name = st.selectbox(
-        f"Category for {counted(len(paths), 'picture')}",
-        list(filter(None, collection.categories())),
-        index=None,
-        accept_new_options=True,
-        filter_mode="prefix",
-        placeholder="Choose one, or type a new one",
+    A tick is for a picture and not for its name, so it goes if that is removed or replaced.
+    """
+    selections: dict[ns.Collection, tuple[int, Selection]] = st.session_state.setdefault(
+        "selections", {}
     )
+    revision = collection.revision
+    checked_at, ticked = selections.get(collection, (revision, Selection()))
+    if ticked and checked_at != revision:
+        kept = collection.images_at(list(ticked.values()))
+        ticked.clear()
+        ticked.update((it.path, it) for it in kept)
+    selections[collection] = revision, ticked
+    return ticked
+
+
+def select(collection: ns.Collection, images: Iterable[ns.Image]) -> None:
+    """Tick these too."""
+    selection(collection).update((it.path, it) for it in images)
+
+
+def note_copies(collection: ns.Collection, groups: Groups) -> None:
+    """From now on, removing some of a group passes their labels to the best that is left."""
+    st.session_state.copies = {collection: groups}
+
+
+def _review(collection: ns.Collection, images: Images, shown: set[str]) -> Images:
+    """Show what a dialog is about to act on, and return those that are still ticked."""
+    ticked = selection(collection)
+    if unseen := sum(it.path not in shown for it in images):
+        told = f"Not on the page behind this: {counted(unseen, 'picture')}, shown first."
+        st.markdown(f"**{told}** Untick any to leave it as it is.")
+    images, holder = sorted(images, key=lambda it: it.path in shown), st.container()
+    cards = [Card(it) for it in images[page_of(len(images), _REVIEWED, "review")]]
+    with holder:
+        grid(collection, cards, "review", None, (), ticked, 120, whole=True)
+    return [ticked[it.path] for it in images if it.path in ticked]
+
+
+@st.dialog("Give a category", width="medium", on_dismiss="rerun")
+@plain_errors()
+def _categorise(collection: ns.Collection, images: Images, shown: set[str]) -> None:
+    choice = st.container()
+    chosen = _review(collection, images, shown)
+    with choice:
+        name = st.selectbox(
+            f"Category for {counted(len(chosen), 'picture')}",
+            list(filter(None, collection.categories())),
+            index=None,
+            key="category-given",
+            accept_new_options=True,
+            filter_mode="prefix",
+            placeholder="Choose one, or type a new one",
+        )
     with st.container(horizontal=True):
-        saved = st.button("Save", type="primary", disabled=not name)
-        if saved or st.button("Use their folders' names"):
-            collection.set_category(paths, name if saved else None)
-            selection().clear()
+        saved = pressed("Save", *chosen, type="primary", disabled=not (name and chosen))
+        if saved or pressed("Use their folders' names", *chosen, disabled=not chosen):
+            undoing.offer(collection.set_category(chosen, name if saved else None))
+            selection(collection).clear()
             st.rerun()
 
 
-@st.dialog("Remove from the collection?")
+def _as_copies(collection: ns.Collection, chosen: Images) -> tuple[Groups, int]:
+    """The chosen copies, each lot after the image that stays for it, and how many have none."""
+    doomed, groups = {it.path for it in chosen}, st.session_state.get("copies", {}).get(collection)
+    touched = [group for group in groups or [] if any(it.path in doomed for it in group)]
+    present = {it.path for it in collection.images_at([it for group in touched for it in group])}
+    staying, lots = present - doomed, []
+    for group in touched:
+        if kept := next((it for it in group if it.path in staying), None):
+            lots.append([kept, *(it for it in group if it.path in doomed and it.path in present)])
+    return lots, len(touched) - len(lots)
+
+
+@st.dialog("Remove from the collection?", width="medium", on_dismiss="rerun")
 @plain_errors()
-def _remove(collection: ns.Collection, paths: list[str]) -> None:
-    st.write("Files in a folder stay where they are. Uploaded copies are deleted.")
-    if st.button(f"Remove {counted(len(paths), 'picture')}", type="primary"):
-        collection.remove_images(paths)
-        selection().clear()
-        kept = {
-            slot: [path for path in address.texts(slot) if path not in paths]
-            for slot in ("like", "unlike")
-        }
-        address.change(**kept)
+def _remove(collection: ns.Collection, images: Images, shown: set[str]) -> None:
+    chosen = _review(collection, images, shown)
+    lots, emptied = _as_copies(collection, chosen)
+    copies = {it.path for lot in lots for it in lot[1:]}
+    others = [it for it in chosen if it.path not in copies]
+    if last := collection.last_copies(others):
+        warn(
+            f"No copy would be left of {counted(len(last), 'uploaded picture')}, but in the trash."
+        )
+    elif emptied:
+        warn(f"No copy would be left in the collection of {counted(emptied, 'group')}.")
+    st.write(
+        "Files in a folder stay where they are, and uploads go to the trash."
+        + " The copy that is kept takes their labels." * bool(lots)
+    )
+    label = f"Remove {counted(len(chosen), 'picture')}"
+    if pressed(label, *chosen, type="primary", disabled=not chosen):
+        undoing.offer(collection.remove_copies(lots), collection.remove_images(others))
+        selection(collection).clear()
+        question.leave_out({it.path for it in chosen})
         st.rerun()
 
 
-def toolbar(collection: ns.Collection, shown: Iterable[str]) -> None:
-    """A bar at the foot of the window, while anything is ticked."""
-    if not (ticked := selection()):
+def toolbar(collection: ns.Collection, shown: Sequence[ns.Image]) -> None:
+    """A bar at the foot of the window, while anything is ticked. The page has the `shown`."""
+    if not (ticked := selection(collection)):
         return
+    images, here = list(ticked.values()), {it.path for it in shown}
+    unseen = len(ticked.keys() - here)
     with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{len(ticked):,} selected**")
-        if len(ticked) <= _MOST_EXAMPLES and st.button(
+        st.markdown(
+            f"**{len(images):,} selected**" + f", {unseen:,} not on this page" * bool(unseen)
+        )
+        if len(images) <= _MOST_EXAMPLES and pressed(
             "Search with these", icon=":material/image_search:", type="primary"
         ):
-            paths = _still_there(collection)
             ticked.clear()
-            address.visit("search", like=paths)
+            address.visit("search", like=[it.path for it in images])
         exporting.button("selected", lambda: ns.Export.of_images(collection.images_at(ticked)))
-        if st.button("Give a category", icon=":material/label:"):
-            _categorise(collection, _still_there(collection))
-        if st.button("Remove", icon=":material/delete:"):
-            _remove(collection, _still_there(collection))
-        st.button("Select all shown", type="tertiary", on_click=select, args=[shown])
+        if pressed("Give a category", icon=":material/label:"):
+            _categorise(collection, images, here)
+        if pressed("Remove", icon=":material/delete:"):
+            _remove(collection, images, here)
+        all_shown = {it.path: it for it in shown}
+        st.button("Select all shown", type="tertiary", on_click=ticked.update, args=[all_shown])
         st.button("Clear", type="tertiary", on_click=ticked.clear)

@@ -11,7 +11,7 @@ from photos import png
 def from_server(app, folder):
     labelled(app.segmented_control, "From").set_value("A folder on the server")
     labelled(settle(app).text_input, "The folder").set_value(str(folder))
-    return press(settle(app), "Create")
+    return press(app, "Create")
 
 
 def test_loose_files_with_a_labels_file_become_a_collection():
@@ -20,10 +20,10 @@ def test_loose_files_with_a_labels_file_become_a_collection():
         app.file_uploader[0].upload(name, content)
     app.file_uploader[1].upload("labels.csv", b"path,category\na.png,first\nz.png,last\n")
     labelled(app.text_input, "Name").set_value("mine")
-    press(settle(app), "Create")
+    press(app, "Create")
     assert ns.Collection.open("mine").categories() == {"": 1, "first": 1}
     assert "2 added, 1 labelled, 1 skipped" in words(app)
-    assert app.dataframe[-1].value["What"].tolist() == ["bad.jpg"]
+    assert [it.value["What"].tolist() for it in app.dataframe] == [["bad.jpg"], ["z.png"]]
 
 
 def test_a_folder_on_the_server_is_indexed_and_rescanned(folder):
@@ -72,7 +72,8 @@ def test_rename_then_delete_with_confirmation(pets, folder):
 
 def test_a_probe_set_becomes_the_default(pets):
     app = on_tab(visit("collections"), "keeping", "Probe sets")
-    app.button(key="use-paper").click()
+    offers = [it for it in app.button if it.label in ("In use", "Use by default")]
+    offers[list(ns.PROBE_SETS).index("paper")].click()
     on_tab(app, "keeping", "Probe sets")
     assert pets.defaults.probes == "paper"
 
@@ -80,9 +81,9 @@ def test_a_probe_set_becomes_the_default(pets):
 def test_pictures_and_labels_are_added_to_a_collection(pets):
     app = visit("collections")
     labelled(app.file_uploader, "Pictures").upload("new.png", png(9))
-    assert "13 pictures" in words(press(settle(app), "Add them"))
+    assert "13 pictures" in words(press(app, "Add them"))
     labelled(app.file_uploader, "A labels file").upload("a.csv", b"path,category\nnew.png,cats\n")
-    press(settle(app), "Apply")
+    press(app, "Apply")
     assert pets.image("new.png").category == "cats"
 
 
@@ -91,8 +92,29 @@ def test_removed_pictures_can_be_brought_back(pets):
     assert "12 pictures" in words(press(visit("collections"), "Bring back"))
 
 
-def test_an_outdated_collection_leads_to_a_rescan(pets):
+def test_an_outdated_collection_can_be_searched_and_is_renewed_with_one_press(pets):
     pets._store.update(pipeline=0)
-    assert "needs a rescan" in words(visit())
-    press(visit("collections"), "Rescan")
-    assert paths(visit(like="cats/0.png"))[0] == "cats/0.png"
+    app = visit(like="cats/0.png")
+    assert "Another version" in words(app)
+    assert paths(app)[0] == "cats/0.png"
+    assert not press(app, "Index it again").warning
+    assert not ns.list_collections()[0].outdated
+
+
+def test_a_folder_is_relocated_and_then_dropped(pets, folder):
+    pets.set_category("cats/0.png", "lions")
+    moved = folder.rename(folder.with_name("moved"))
+    app = press(visit("collections"), "It has moved")
+    labelled(app.text_input, "Its new path").set_value(str(moved))
+    press(app, "Look there")
+    assert (pets.sources(), pets.image("cats/0.png").category) == ([str(moved)], "lions")
+    press(press(app, "Drop"), "Drop it")
+    assert (pets.sources(), len(pets)) == ([], 0)
+    assert "12 pictures in 4 categories" in words(press(app, "Undo"))
+
+
+def test_a_folder_cannot_be_relocated_outside_the_roots(pets, folder):
+    moved = folder.rename(folder.with_name("moved"))
+    app = press(visit("collections", server={"roots": [str(moved / "cats")]}), "It has moved")
+    labelled(app.text_input, "Its new path").set_value(str(moved))
+    assert "outside the folders" in words(press(app, "Look there"))

@@ -1,7 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
-import nearsight as ns
-from paging import figures, labelled, on_tab, paths, press, settle, visit, words
+from paging import figures, labelled, numbers, on_tab, paths, press, settle, visit, words
+from photos import png
 
 
 def test_an_unlabelled_collection_is_told_what_to_do(pets):
@@ -43,23 +46,92 @@ def test_one_click_makes_the_winner_the_default(pets):
     assert "IRM, paper" in words(visit(like="cats/0.png"))
 
 
-def test_a_stopped_comparison_goes_on(pets):
+def test_a_diffused_winner_keeps_its_diffusion_as_the_default(pets):
+    app = visit("compare")
+    labelled(app.pills, "Measures").set_value(["emd"])
+    labelled(app.toggle, "With diffusion").set_value(True)
+    press(press(settle(app), "Run the comparison"), "Make EMD")
+    assert pets.defaults.rerankers == ["diffusion"]
+    searching = visit(like="cats/0.png")
+    assert "EMD, perceptual, diffusion" in words(searching)
+    labelled(searching.toggle, "Diffusion").set_value(False)
+    assert "[Exact]" in words(visit(**settle(searching).query_params))
+
+
+def stopped(collection):
+    """A comparison with one of its two settings scored."""
+
     def stop(progress):
-        raise KeyboardInterrupt
+        if progress.stage == "Evaluating" and progress.done > 12:
+            raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        pets.evaluate([ns.Settings("emd")], progress=stop)
-    press(visit("compare"), "Go on")
-    assert [run.finished for run in pets.runs()] == [True]
+        collection.evaluate(measure=["emd", "irm"], progress=stop)
+    return collection.runs()[0]
 
 
-def test_the_best_query_is_drawn_on_request_and_a_comparison_can_be_deleted(pets):
-    [scores] = pets.evaluate(measure="emd").results
+def test_a_stopped_comparison_names_no_winner_and_goes_on(pets):
+    run = stopped(pets)
     app = visit("compare")
-    labelled(app.segmented_control, "Curves").set_value("Best query")
-    assert len(figures(settle(app))) == 2 + len(scores.categories)
-    press(app, "Delete this")
-    assert pets.runs() == []
+    assert "no winner yet" in words(app)
+    assert not any(it.label.startswith("Make") for it in app.button)
+    press(app, "Go on")
+    assert [(it.id, it.finished) for it in pets.runs()] == [(run.id, True)]
+
+
+def test_a_stopped_comparison_does_not_restart_once_pictures_were_added(pets):
+    run, app = stopped(pets), visit("compare")
+    pets.upload([("cats/new.png", png(9))])
+    assert "cannot go on" in words(press(app, "Go on"))
+    assert [(it.id, it.done) for it in pets.runs()] == [(run.id, run.done)]
+
+
+def test_an_old_comparison_says_that_the_collection_has_changed(pets):
+    pets.evaluate(measure="emd")
+    assert "have changed" not in words(visit("compare"))
+    pets.set_category(["cats/0.png"], "dogs")
+    assert "have changed since this comparison" in words(visit("compare"))
+
+
+def test_a_press_on_delete_does_not_reach_a_newer_comparison(pets):
+    pets.evaluate(measure="emd")
+    app = visit("compare")
+    pets.evaluate(measure="irm")
+    assert not any(it.label.startswith("Delete this") for it in press(app, "Delete").button)
+
+
+def test_the_curves_are_the_average_or_the_best_querys(pets):
+    pets.set_category(["cats/0.png"], "dogs")
+    [scores] = pets.evaluate(measure="emd").results
+    dogs, app = scores.categories["dogs"], visit("compare")
+    assert dogs.curve.tolist() != dogs.best.curve.tolist()
+    for choice, curve in ("Average", dogs.curve), ("Best query", dogs.best.curve):
+        labelled(app.segmented_control, "Curves").set_value(choice)
+        [line] = figures(settle(app))[3]["data"]
+        assert numbers(line["y"]) == pytest.approx(curve)
+
+
+@pytest.mark.parametrize("own", ["measure", "probes"])
+def test_a_comparison_and_defaults_open_without_the_plug_in_that_they_name(pets, own):
+    program = f"""
+import nearsight as ns
+ns.register_measure("mine", lambda a, b: abs(len(a.weights) - len(b.weights)))
+ns.register_probe("mine", lambda parts: parts.areas / 1e3)
+pets = ns.Collection.open("pets")
+pets.evaluate({own}="mine", epsilon=[0.3, 0.5])
+pets.set_defaults({own}="mine")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+    app = visit("compare")
+    for tab in "Curves", "Categories", "Mistakes":
+        assert "mine" in words(on_tab(app, "report", tab))
+    assert len(paths(app)) == 12
+    for page in "explore", "duplicates", "explain", "collections", "search":
+        app = visit(page, like="cats/0.png", other="cats/1.png")
+        assert len(app.warning) == 1
+        assert "defaults do not work here" in words(app)
+    assert paths(app)[0] == "cats/0.png"
+    assert not press(app, "Reset its defaults").warning
 
 
 def test_of_many_categories_the_confusion_matrix_shows_the_weakest(pets, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 import nearsight as ns
 from paging import cards, labelled, paths, press, settle, visit, words
-from photos import png
+from photos import png, write_photos
 
 
 def ranking(collection, query, **options):
@@ -50,10 +50,16 @@ def test_settings_go_to_the_address_and_come_back_from_it(pets):
     assert ns.Settings("tile-nm").resolved().label in words(settle(reloaded))
 
 
-def test_diffusion_is_said_not_to_be_exact(pets):
+def test_diffusion_changes_the_results_and_is_said_not_to_be_exact(pets):
     app = visit(like="cats/1.png")
+    plain = cards(app)
     labelled(app.toggle, "Diffusion").set_value(True)
     assert "Not exact" in words(settle(app))
+    diffused = pets.search("cats/1.png", diffuse=True).hits
+    assert [(it["path"], it["note"]) for it in cards(app)] == [
+        (hit.path, f"{hit.distance:.3f}") for hit in diffused
+    ]
+    assert paths(app) != [card["path"] for card in plain]
 
 
 def test_several_examples_a_box_and_a_category_reach_the_search(pets):
@@ -86,7 +92,7 @@ def test_an_upload_that_is_no_picture_is_named_and_the_gallery_stays(pets):
 def test_the_address_cannot_name_a_file_on_the_server(pets, folder):
     app = visit(like=str(folder / "cats" / "0.png"))
     assert "has no image" in words(app)
-    assert not app.get("bidi_component")
+    assert "results" not in words(app)
 
 
 def test_further_probes_wait_for_a_click(pets, monkeypatch):
@@ -104,21 +110,73 @@ def test_further_probes_wait_for_a_click(pets, monkeypatch):
         {"epsilon": "-1"},
         {"measure": "best"},
         {"probes": "smell"},
+        {"colours": "300"},
+        {"tile": "9" * 30},
+        {"size_weight": "inf"},
+        {"rerank": "magic"},
+        {"exact": "perhaps"},
         {"box": "1,2,3"},
-        {"box": "900,900,5,5"},
-        {"top": "1.5"},
+        {"box": "1,2,0,0"},
+        {"unlike": "gone.png"},
         {"upload": "gone"},
-        {"collection": "gone"},
     ],
     ids=str,
 )
-def test_a_mistake_in_the_address_is_a_sentence(pets, mistake):
-    assert len(visit(like="cats/1.png", **mistake).warning) == 1
+@pytest.mark.parametrize("page", ["search", "explain"])
+def test_a_mistake_in_the_address_is_named_and_the_rest_still_works(pets, page, mistake):
+    good = {"like": "cats/1.png", "other": "cats/2.png", "rounding": "0.01"}
+    app = visit(page, **good, **mistake)
+    assert len(app.warning) == (page == "search" or "unlike" not in mistake)
+    assert "Distance" in words(app) or paths(app) == ranking(pets, "cats/1.png")
+    labelled(app.selectbox, "Measure").select("emd")
+    assert not settle(app).warning
+    assert app.query_params["measure"] == "emd"
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"box": "900,900,5,5"},
+        {"top": "1.5"},
+        {"top": "0"},
+        {"category": "lions"},
+        {"beside": "best"},
+        {"collection": "gone"},
+        {"exact": "1", "shortlist": "5"},
+        {"like": "gone.png", "page": "last"},
+    ],
+    ids=str,
+)
+def test_other_mistakes_in_the_address_keep_the_controls(pets, mistake):
+    app = visit(**{"like": "cats/1.png"} | mistake)
+    assert len(app.warning) == 1
+    assert labelled(app.selectbox, "Category")
+
+
+def test_the_largest_values_that_are_allowed_fit_their_controls(pets):
+    app = visit(like="cats/1.png", epsilon="1e308", size_weight="1e308")
+    assert labelled(app.selectbox, "Measure")
+
+
+def test_300_colours_are_refused_where_they_were_typed(pets):
+    app = visit(like="cats/1.png", measure="pmhd")
+    labelled(app.number_input, "Dominant").set_value(300)
+    assert "256" in words(settle(app))
+    assert labelled(app.number_input, "Dominant").value == 10
+    assert "colours" not in press(app, "All pictures").query_params
+
+
+def test_a_box_goes_with_the_picture_that_it_was_drawn_on(pets):
+    app = visit(like=["gone.png", "cats/1.png"], box="0,0,48,40")
+    assert "Part of a picture" not in words(app)
+    assert paths(app) == ranking(pets, "cats/1.png")
 
 
 def ticked(*chosen, **address):
     app = visit(**address)
-    app.session_state["selections"] = {"pets": dict.fromkeys(chosen)}
+    pets = ns.Collection.open("pets")
+    ticks = {path: pets.image(path) for path in chosen}
+    app.session_state["selections"] = {pets: (pets.revision, ticks)}
     return settle(app)
 
 
@@ -143,11 +201,16 @@ def test_semantic_probes_without_their_extra_say_how_to_install_it(pets, monkeyp
     assert "pip install" in words(app)
 
 
-def test_a_shortlisted_search_offers_to_measure_its_recall(pets):
-    app = visit(like="cats/1.png", shortlist="5", top="5")
+def test_a_shortlisted_search_offers_to_measure_its_recall(folder):
+    write_photos(folder, {"": 60})
+    many = ns.Collection.create("many")
+    many.index(folder)
+    recall = many.shortlist_recall(shortlist=21)
+    assert recall < 0.99
+    app = visit(like="cats/1.png", shortlist="21")
     assert "[Not exact]" in words(app)
     labelled(app.toggle, "Measure what the shortlist misses").set_value(True)
-    assert "finds 100.0% of the exact top 20" in words(settle(app))
+    assert f"finds {recall:.1%} of the exact top 20" in words(settle(app))
 
 
 def test_the_gallery_finds_pictures_by_name(pets):

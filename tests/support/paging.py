@@ -1,9 +1,11 @@
 """Driving the dashboard's pages without a browser."""
 
+import base64
 import json
 import time
 from pathlib import Path
 
+import numpy as np
 from streamlit.testing.v1 import AppTest
 
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
@@ -19,7 +21,7 @@ def settle(app):
     return app
 
 
-def visit(page="search", server=None, **address):
+def visit(page="search", /, server=None, **address):
     app = AppTest.from_file(APP, default_timeout=300)
     app.secrets["nearsight"] = {"collection": "", **(server or {})}
     if page != "search":
@@ -45,7 +47,7 @@ def on_tab(app, tabs, name):
 
 def cards(app):
     """What each grid of pictures shows, end to end."""
-    sent = [json.loads(it.proto.json) for it in app.get("bidi_component")]
+    sent = [json.loads(it.proto.json or "{}") for it in app.get("bidi_component")]
     return [card for data in sent for card in data.get("cards", [])]
 
 
@@ -55,6 +57,11 @@ def paths(app):
 
 def figures(app):
     return [json.loads(it.proto.spec) for it in app.get("plotly_chart")]
+
+
+def numbers(array):
+    """An array in a figure, which Plotly sends as bytes."""
+    return np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"])
 
 
 def words(app):

@@ -1,37 +1,29 @@
 """Bringing pictures in: from the browser, or from a folder on the server."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, waiting
-from nearsight.dashboard.jobs import Job
-from nearsight.dashboard.text import literal
+from nearsight.dashboard import address, indexing
+from nearsight.dashboard.presses import key_for
+from nearsight.dashboard.text import literal, plain_errors
 
 LABELS_TYPES = ["csv", "tsv", "txt", "xlsx"]
 
 _FILES, _FOLDER, _SERVER = "A ZIP or files", "A folder", "A folder on the server"
-Bring = Callable[[ns.Collection, ns.Reporter], ns.IndexReport]
 
 
 @dataclass(frozen=True)
-class Addition:
+class _Addition:
     """`name` suits a collection made from it."""
 
     name: str
-    bring: Bring
+    bring: indexing.Bring
 
 
-def roots() -> list[Path] | None:
-    """The folders that this server offers, or `None` for all."""
-    named = st.secrets["nearsight"].get("roots")
-    return None if named is None else list(map(Path, named))
-
-
-def _uploaded(whole_folder: bool, key: str) -> Addition | None:
+def _uploaded(whole_folder: bool, key: str, labels: bytes | None) -> _Addition | None:
     uploads = st.file_uploader(
         "Up to about 1,000 files; zip more than that"
         if whole_folder
@@ -42,20 +34,20 @@ def _uploaded(whole_folder: bool, key: str) -> Addition | None:
     if not uploads:
         return None
     first = PurePath(uploads[0].name)
-    # As with a ZIP, the folder that wraps everything is no category.
-    wrapper = f"{first.parts[0]}/" if whole_folder else ""
+    # As with a ZIP, a folder that wraps everything is no category. One of several is.
+    wrapper = f"{first.parts[0]}/"
+    wrapper *= all(it.name.startswith(wrapper) for it in uploads)
     name = wrapper[:-1] or (first.stem if first.suffix.lower() == ".zip" else "pictures")
     files = ((it.name.removeprefix(wrapper), it.getvalue()) for it in uploads)
-    return Addition(name, lambda collection, report: collection.upload(files, report))
+    return _Addition(name, lambda it, report: it.upload(files, report, labels=labels))
 
 
-def _on_server(key: str) -> Addition | None:
-    within = roots()
+def _on_server(key: str, labels: bytes | None) -> _Addition | None:
+    within = indexing.roots()
     hint = "The pictures stay where they are, and are never changed."
     folder = st.text_input(
         "The folder's path",
         placeholder=str(within[0]) if within else "~/Pictures",
-        live=True,
         key=f"{key}-path",
     )
     st.caption(
@@ -63,59 +55,75 @@ def _on_server(key: str) -> Addition | None:
     )
     if not (folder := folder.strip()):
         return None
-    return Addition(
+    return _Addition(
         PurePath(folder).name,
-        lambda collection, report: collection.index(folder, within=within, progress=report),
+        lambda it, report: it.index(folder, labels=labels, within=within, progress=report),
     )
 
 
-def choose(key: str) -> Addition | None:
-    """The controls for a source. They are emptied when indexing starts."""
-    key = f"{key}-{st.session_state.get('indexings', 0)}"
-    kinds = [_FILES, _FOLDER, *[_SERVER] * (roots() != [])]
+def _ask(key: str, label: str, named: bool) -> _Addition | None:
+    """What was submitted, if anything. A form cannot be submitted while files are uploading."""
+    key = f"{key}-{st.session_state.get('additions', 0)}"
     kind = st.segmented_control(
         "From",
-        kinds,
+        [_FILES, _FOLDER, *[_SERVER] * (indexing.roots() != [])],
         default=_FILES,
         required=True,
         key=f"{key}-kind",
         label_visibility="collapsed",
     )
-    source = _on_server(key) if kind == _SERVER else _uploaded(kind == _FOLDER, key)
-    st.caption(
-        "Categories come from sub-folders, or from a table with columns `path` and `category`."
-    )
-    with st.expander("Add a labels file", type="compact"):
-        labels = st.file_uploader(
-            "Labels file", LABELS_TYPES, key=f"{key}-labels", label_visibility="collapsed"
+    with st.form(f"{key}-{kind}", border=False):
+        above = st.container()
+        st.caption(
+            "Categories come from sub-folders, or from a table with columns `path` and `category`."
         )
-    if source is None or labels is None:
-        return source
+        with st.expander("Add a labels file", type="compact"):
+            file = st.file_uploader(
+                "Labels file", LABELS_TYPES, key=f"{key}-labels", label_visibility="collapsed"
+            )
+        with above:
+            labels = file.getvalue() if file else None
+            if kind == _SERVER:
+                source = _on_server(key, labels)
+            else:
+                source = _uploaded(kind == _FOLDER, key, labels)
+        hint, name = "Optional", ""
+        if named:
+            name = st.text_input("Name", key=f"{key}-name", placeholder=hint, width=400).strip()
+        if not st.form_submit_button(label, type="primary" if named else "secondary"):
+            return None
+    if source is None:
+        raise ns.NearsightError("Choose the pictures first.")
+    return _Addition(name or source.name, source.bring)
 
-    def bring(collection: ns.Collection, report: ns.Reporter) -> ns.IndexReport:
-        outcome = source.bring(collection, report)
-        outcome.add_labels(collection.import_labels(labels.getvalue()))
-        return outcome
 
-    return Addition(source.name, bring)
+def _empty_the_form() -> None:
+    st.session_state.additions = st.session_state.get("additions", 0) + 1
 
 
-def start(collection: ns.Collection, bring: Bring) -> Job[ns.IndexReport]:
-    st.session_state.indexings = st.session_state.get("indexings", 0) + 1
-    return waiting.start((collection, "indexing"), lambda report: bring(collection, report))
+@plain_errors()
+def to_collection(collection: ns.Collection) -> None:
+    if source := _ask(key_for("add"), "Add them", named=False):
+        indexing.start(collection, source.bring)
+        _empty_the_form()
+        st.rerun()
 
 
-def create(name: str, source: Addition) -> None:
+@plain_errors()
+def to_new_collection() -> None:
     """A source that is refused at once, as a mistyped path is, leaves no empty collection."""
-    collection = ns.Collection.create(name)
-    job = start(collection, source.bring)
+    if not (source := _ask("new", "Create and index", named=True)):
+        return
+    # Any call to Streamlit can end this run, so none comes between these two.
+    collection = ns.Collection.create(source.name)
+    job = indexing.start(collection, source.bring)
     if job.finished(0.5):
         try:
             job.result()
         except ns.NearsightError:
             if not len(collection):
-                st.session_state.indexings -= 1
                 collection.delete(if_empty=True)
                 raise
-    address.replace(collection=collection.name)
+    _empty_the_form()
+    address.switch_to(collection.name)
     st.rerun()

@@ -3,28 +3,29 @@
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, frame, waiting
-from nearsight.dashboard.screens.collections import adding, upkeep
+from nearsight.dashboard import address, frame, indexing, waiting
+from nearsight.dashboard.screens.collections import adding, trash, upkeep
 from nearsight.dashboard.text import Halt, literal, plain_errors
 
 
-def new_collection(offer_demo: bool) -> None:
+def new_collection() -> None:
+    for name in summaries:
+        if indexing.running(collection := ns.Collection.open(name)):
+            st.markdown(f"**{literal(name)}** is being indexed.")
+            indexing.watch(collection)
     st.subheader("New collection")
-    source = adding.choose("new")
-    name = st.text_input(
-        "Name", key="new-name", placeholder=source.name if source else "Holiday photos", width=400
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        creating = st.button("Create and index", type="primary", disabled=source is None)
-        if offer_demo and st.button("Or try the demo", type="tertiary", icon=":material/science:"):
-            waiting.start("demo", ns.demo)
-            st.rerun()
-    if creating and source:
-        adding.create(name.strip() or source.name, source)
+    adding.to_new_collection()
+    if "demo" not in summaries and st.button(
+        "Or try the demo", type="tertiary", icon=":material/science:"
+    ):
+        waiting.start("demo", ns.demo)
+        st.rerun()
 
 
 summaries, summary = frame.summaries(), frame.chosen()
-adding_new = address.flag("new") or summary is None
+in_trash = address.flag("trash")
+adding_new = not in_trash and (address.flag("new") or summary is None)
+summary = None if in_trash or adding_new else summary
 listing, main = st.columns([1, 3.4], gap="large")
 with listing, st.container(gap="xsmall", key="listing"):
     st.button(
@@ -36,21 +37,30 @@ with listing, st.container(gap="xsmall", key="listing"):
     )
     for it in summaries.values():
         st.button(
-            f"{literal(it.name)} &nbsp;:gray[{it.images:,}]",
-            key=f"open-{it.name}",
-            icon=f":material/{'folder_open' if it == summary and not adding_new else 'folder'}:",
-            type="secondary" if it == summary and not adding_new else "tertiary",
+            f"{literal(it.name)} &nbsp;:gray[{it.images:,}{' so far' * it.unfinished}]",
+            key=f"open-{it.id}",
+            icon=f":material/{'folder_open' if it == summary else 'folder'}:",
+            type="secondary" if it == summary else "tertiary",
             width="stretch",
-            on_click=address.replace,
-            kwargs={"collection": it.name},
+            on_click=address.switch_to,
+            args=[it.name],
         )
+    st.button(
+        "Trash",
+        icon=":material/delete:",
+        type="secondary" if in_trash else "tertiary",
+        width="stretch",
+        on_click=lambda: address.replace(trash=True),
+    )
 with main, plain_errors():
     if (demo := waiting.collect("demo", "Building the demo")) is not None and adding_new:
-        address.replace(collection=demo.name)
+        address.switch_to(demo.name)
         st.rerun()
     if waiting.running("demo"):
         raise Halt
-    if summary and not adding_new:
-        upkeep.show(summary)
+    if in_trash:
+        trash.show()
+    elif summary:
+        upkeep.show(frame.opened(), summary)
     else:
-        new_collection("demo" not in summaries)
+        new_collection()

@@ -5,8 +5,9 @@ from datetime import datetime
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, frame, waiting
+from nearsight.dashboard import address, frame, undoing, waiting
 from nearsight.dashboard.charts import download
+from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.screens.compare import planning, report
 from nearsight.dashboard.text import counted, literal, plain_errors
 from nearsight.files.csv_cells import to_csv
@@ -20,24 +21,46 @@ def describe(run: ns.Run) -> str:
         counted(plan.queries, "query", "queries"),
         *dict.fromkeys(name for it in plan.settings for name in it.rerankers),
         "unfinished" * (not run.finished),
+        "out of date" * run.outdated,
+        run.id[:6],  # Streamlit tells options apart by their text alone.
     ]
     return " · ".join(filter(None, facts))
 
 
-def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> None:
-    run = runs.get(address.text("run") or "") or next(iter(runs.values()))
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    bar.selectbox(
+@st.dialog("Delete this comparison?")
+@plain_errors()
+def delete(collection: ns.Collection, run: ns.Run) -> None:
+    st.markdown(literal(describe(run)))
+    if pressed("Delete this comparison", run.id, type="primary"):
+        undoing.offer(collection.delete_run(run))
+        address.change(run=None)
+        st.rerun()
+
+
+def choose_run(runs: dict[str, ns.Run], busy: bool) -> ns.Run | None:
+    """The newest is shown unasked, but not under the progress of another."""
+    chosen = address.choice("run", runs) or (None if busy else next(iter(runs)))
+    st.selectbox(
         "Comparison",
         list(runs),
+        index=None if chosen is None else 0,
         format_func=lambda it: describe(runs[it]),
+        placeholder="Earlier comparisons",
         icon=":material/history:",
         label_visibility="collapsed",
-        width=440,
-        **address.bound("run", run.id),
+        width=520,
+        **address.bound("run", chosen),
     )
-    if not run.finished and bar.button("Go on with it", type="primary", disabled=busy):
-        planning.start(collection, lambda report: collection.resume_run(run, progress=report))
+    return runs.get(chosen or "")
+
+
+def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> None:
+    with (bar := st.container(horizontal=True, vertical_alignment="center")):
+        run = choose_run(runs, busy)
+        if run is None or (busy and not run.finished):
+            return
+        if not (run.finished or run.outdated) and pressed("Go on with it", run.id, type="primary"):
+            planning.resume(collection, run)
     evaluation, rows = waiting.answer(
         collection, run, "Loading", lambda _: (it := collection.evaluation(run.id), it.table)
     )
@@ -51,22 +74,19 @@ def show_run(collection: ns.Collection, runs: dict[str, ns.Run], busy: bool) -> 
             )
         download("By category", "comparison.csv", evaluation.to_csv, "tertiary")
         download("JSON", "comparison.json", evaluation.to_json, "tertiary")
-        with st.popover("Delete", icon=":material/delete:", type="tertiary"):
-            if st.button("Delete this comparison", disabled=busy):
-                collection.delete_run(run.id)
-                st.rerun()
-    if evaluation.results:
-        report.show(collection, evaluation)
+        if pressed("Delete", run.id, icon=":material/delete:", type="tertiary", disabled=busy):
+            delete(collection, run)
+    report.show(collection, evaluation)
 
 
 collection = frame.collection()
 labelled = sum(count for name, count in collection.categories().items() if name and count > 1)
 key = collection, "comparing"
 with plain_errors():
-    if finished := waiting.collect(key, "Comparing"):
-        address.change(run=finished.run.id)
+    if ended := waiting.collect(key, "Comparing"):
+        address.change(run=ended)
 busy = waiting.running(key)
-runs = {run.id: run for run in collection.runs() if run.finished or not busy}
+runs = {run.id: run for run in collection.runs()}
 if not labelled and not runs:
     advice = (
         "Measures are scored by how well they find pictures of the same category. Tick some "

@@ -1,20 +1,45 @@
 """Choosing what to compare."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import controls, waiting
+from nearsight.dashboard import address, controls, waiting
+from nearsight.dashboard.jobs import Stopped
+from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.text import counted, duration
 
 _SAMPLES = (50, 200, 1000)
 _EPSILON_FACTORS = (0.5, 0.75, 1, 1.25, 1.5)  # Suggestions, around the usual value.
 
 
-def start(collection: ns.Collection, work: Callable[[ns.Reporter], ns.Evaluation]) -> None:
+def start(collection: ns.Collection, settings: Sequence[ns.Settings], count: int | None) -> None:
+    def work(report: ns.Reporter) -> str:
+        """Give the run's id, also if it was cancelled, so that the page goes on to show it."""
+        begun: list[ns.Run] = []
+        try:
+            collection.evaluate(settings, queries=count, progress=report, on_start=begun.append)
+        except Stopped:
+            if not begun:
+                raise
+        return begun[-1].id
+
     waiting.start((collection, "comparing"), work)
+    address.change(run=None)
+    st.rerun()
+
+
+def resume(collection: ns.Collection, run: ns.Run) -> None:
+    def work(report: ns.Reporter) -> str:
+        with suppress(Stopped):
+            collection.resume_run(run, progress=report)
+        return run.id
+
+    waiting.start((collection, "comparing"), work)
+    address.change(run=run.id)
     st.rerun()
 
 
@@ -60,15 +85,14 @@ def form(collection: ns.Collection, images: int) -> None:
         format_func=lambda it: f"{it or 'All'}",
     )
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-    run = bar.button("Run the comparison", type="primary", disabled=not measures)
+    with bar:
+        run = pressed("Run the comparison", type="primary", disabled=not measures)
     rerank = ",".join(name for name in ns.RERANKERS if bar.toggle(f"With {name}"))
     settings = collection.combinations(
         measure=measures, probes=probes, epsilon=epsilons, rerank=rerank
     )
     if run:
-        start(
-            collection, lambda it: collection.evaluate(settings, queries=count or None, progress=it)
-        )
+        start(collection, settings, count or None)
     if measures:
         for it in settings:
             waiting.prepare(collection, it)

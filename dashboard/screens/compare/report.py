@@ -6,13 +6,14 @@ from contextlib import suppress
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, palette, question
+from nearsight.dashboard import address, palette
 from nearsight.dashboard.charts import chart, heading
-from nearsight.dashboard.components.grid import Action, Card, grid, page_of
+from nearsight.dashboard.components.grid import SEARCH, Action, Card, grid, page_of
 from nearsight.dashboard.figures import evaluations as figures
 from nearsight.dashboard.figures.style import lines
+from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.tables import PERCENT, Column, table
-from nearsight.dashboard.text import literal
+from nearsight.dashboard.text import literal, plain_errors, warn
 from nearsight.loading.defaults import as_defaults
 
 _CURVES, _WORST = 24, 12
@@ -27,12 +28,14 @@ _COLUMNS = (
 )
 
 
-def _default_button(collection: ns.Collection, settings: ns.ResolvedSettings, key: str) -> None:
+@plain_errors()
+def _default_button(collection: ns.Collection, settings: ns.ResolvedSettings, place: str) -> None:
     chosen = collection.defaults == as_defaults(settings)
     label = literal(settings.label)
-    if st.button(
+    if pressed(
         f"{label} is the default" if chosen else f"Make {label} the default",
-        key=key,
+        settings,
+        place,
         icon=":material/check:" if chosen else ":material/star:",
         disabled=chosen,
     ):
@@ -40,11 +43,19 @@ def _default_button(collection: ns.Collection, settings: ns.ResolvedSettings, ke
         st.rerun()
 
 
-def _leaderboard(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
-    ranked = evaluation.leaderboard
+def _verdict(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
+    run, caveats = evaluation.run, evaluation.caveats
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {literal(evaluation.verdict)}", width="stretch")
-        _default_button(collection, ranked[0].settings, "default-leader")
+        if run.finished and evaluation.results:
+            _default_button(collection, evaluation.leaderboard[0].settings, "leader")
+    if run.outdated and not run.finished:
+        caveats = [*caveats, "It cannot go on; start a new comparison."]
+    if caveats:
+        warn(" ".join(caveats))
+
+
+def _leaderboard(ranked: list[ns.Scores]) -> None:
     with st.grid(2, min_column_width=580):
         chart(figures.leaderboard(ranked), "leaderboard", "Each setting's score", saved=True)
         table(ranked, _COLUMNS)
@@ -78,7 +89,11 @@ def _curves(results: list[ns.Scores]) -> None:
     names, holder = list(results[0].categories), st.grid(6, min_column_width=150)
     for at, name in enumerate(names[page_of(len(names), _CURVES, "curves")]):
         with holder:
-            chart(figures.category_curves(results, name, which != "Average"), f"curves-{at}", name)
+            chart(
+                figures.category_curves(results, name, which != "Average"),
+                f"category-curves-{at}",
+                name,
+            )
 
 
 def _by_category(results: list[ns.Scores]) -> None:
@@ -128,7 +143,7 @@ def _worst(collection: ns.Collection, scores: ns.Scores) -> None:
         with suppress(ns.NearsightError):  # It has left the collection since.
             cards.append(Card(collection.image(query.path), note=f"{query.average_precision:.2f}"))
     state = vars(scores.settings)
-    search = Action(question.SEARCH.hint, lambda path: address.visit("search", like=path, **state))
+    search = Action(SEARCH.hint, lambda path: address.visit("search", like=path, **state))
     grid(collection, cards, "worst", search, width=140)
 
 
@@ -141,7 +156,7 @@ def _mistakes(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
             format_func=lambda at: ranked[at].settings.label,
             width=300,
         )
-        _default_button(collection, ranked[place].settings, "default-other")
+        _default_button(collection, ranked[place].settings, "other")
     left, right = st.columns(2, gap="medium")
     with left:
         heading("What gets confused", "Colour off the diagonal marks categories that are mixed up.")
@@ -154,7 +169,10 @@ def _mistakes(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
 
 
 def show(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
-    _leaderboard(collection, evaluation)
+    _verdict(collection, evaluation)
+    if not evaluation.results:
+        return
+    _leaderboard(evaluation.leaderboard)
     tabs: dict[str, Callable[[], None]] = {
         **({"ε sweep": lambda: _sweeps(evaluation)} if evaluation.sweeps else {}),
         "Curves": lambda: _curves(evaluation.contenders),

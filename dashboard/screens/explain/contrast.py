@@ -20,7 +20,7 @@ _SHARE = "Its share of that distance."
 
 def _choose_rival(settings: ns.ResolvedSettings) -> str:
     offered = [name for name in ns.MEASURES if name != settings.measure]
-    wishes = [*address.texts("against"), *address.texts("beside"), *offered]
+    wishes = [*address.choices("against", ns.MEASURES), *address.texts("beside"), *offered]
     rival = next(name for name in wishes if name in offered)
     st.markdown("against")
     st.selectbox(

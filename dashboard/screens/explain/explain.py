@@ -14,21 +14,19 @@ VIEWS = {
 }
 
 collection = frame.collection()
-if not question.has_query():
+if not (examples := question.examples(collection)):
     invitation = "Press **Why?** on any search result, or click a picture to look inside it."
     gallery.gallery(collection, invitation, "Look inside this picture")
 else:
+    results, boxed = question.pictures(collection, "other"), bool(question.box())
     with st.container(horizontal=True, vertical_alignment="center"):
-        paired = address.text("other") is not None
-        if st.button("Results" if paired else "Find similar", icon=":material/arrow_back:"):
+        if st.button("Results" if results else "Find similar", icon=":material/arrow_back:"):
             address.visit(
                 "search", **address.current() | dict.fromkeys(["other", "view", "against"])
             )
-        views = [
-            it for it in VIEWS if it != "contrast" or not question.box()
-        ]  # A box has one measure.
-        view = it if (it := address.text("view")) in views else "pair"
-        if paired:
+        views = [it for it in VIEWS if it != "contrast" or not boxed]  # A box has one measure.
+        view = address.choice("view", views) or "pair"
+        if results:
             st.segmented_control(
                 "View",
                 views,
@@ -37,8 +35,8 @@ else:
                 label_visibility="collapsed",
                 **address.bound("view", view),
             )
-        query, *more = examples = question.examples(collection)
-        if more:
+        query, *more = examples
+        if more and not boxed:  # The box is on the first.
             query = st.selectbox(
                 "Example",
                 examples,
@@ -46,7 +44,6 @@ else:
                 label_visibility="collapsed",
                 width=260,
             )
-    results = question.stored(collection, "other")
     if results and view == "pair":
         pair.show(collection, (query, results[0]))
     elif results and view == "contrast":

@@ -3,11 +3,12 @@
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import frame, question, waiting
+from nearsight.dashboard import frame, waiting
 from nearsight.dashboard.components import selecting
-from nearsight.dashboard.components.grid import Card, grid, page_of
+from nearsight.dashboard.components.grid import SEARCH, Card, grid, page_of
 from nearsight.dashboard.figures import maps
 from nearsight.dashboard.figures.style import Figure
+from nearsight.dashboard.presses import key_for, pressed
 from nearsight.dashboard.text import counted
 
 PAGE = 12
@@ -24,7 +25,7 @@ layout, figure = waiting.answer(collection, ("map", probes), "Drawing the map", 
 left, right = st.columns([3, 2], gap="medium")
 event = left.plotly_chart(
     figure,
-    key=f"map-{st.session_state.collection}-{collection.revision}-{probes}",
+    key=key_for("map", collection.revision, probes),
     on_select="rerun",
     config={
         "displayModeBar": True,
@@ -39,20 +40,17 @@ if len(layout.paths) > maps.MOST_DOTS:
         "A box or a lasso takes in the others too."
     )
 places = maps.selected(layout, event.selection)
-shown = []
+shown, ticked = [], selecting.selection(collection)
 with right:
     if len(places):
         st.markdown(f"**{counted(len(places), 'picture')} here.** Click one to search with it.")
-        holder = st.container()
-        shown = [layout.paths[at] for at in places[page_of(len(places), PAGE, "map")]]
-        cards = [Card(collection.image(path)) for path in shown]
+        holder, page = st.container(), page_of(len(places), PAGE, "map")
+        shown = [collection.image(layout.paths[at]) for at in places[page]]
         with holder:
-            grid(collection, cards, "mapped", question.SEARCH, (), selecting.selection(), 140)
-        st.button(
-            "Select them all",
-            icon=":material/select_all:",
-            on_click=lambda: selecting.select(layout.paths[at] for at in places),
-        )
+            grid(collection, list(map(Card, shown)), "mapped", SEARCH, (), ticked, 140)
+        if pressed("Select them all", collection.revision, icon=":material/select_all:"):
+            selecting.select(collection, collection.images_at(layout.paths[at] for at in places))
+            st.rerun()
     else:
         frame.notice(
             "Drag a box on the map", "Each dot is a picture, and look-alikes lie close together."

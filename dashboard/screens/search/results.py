@@ -7,7 +7,7 @@ import streamlit as st
 import nearsight as ns
 from nearsight.dashboard import address, palette, question, waiting
 from nearsight.dashboard.components import exporting, selecting
-from nearsight.dashboard.components.grid import Action, Card, grid
+from nearsight.dashboard.components.grid import SEARCH, Action, Card, grid
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import counted, duration, literal
 
@@ -31,14 +31,17 @@ def _search_anew(path: str) -> None:
 
 def _judge(path: str, slot: str, opposite: str) -> None:
     others = [it for it in address.texts(opposite) if it != path]
-    address.change(**{slot: [*address.texts(slot), path], opposite: others})
+    question.change_examples(**{slot: [*address.texts(slot), path], opposite: others})
 
 
 def _status(search: PageSearch, result: ns.Result, cards: list[Card]) -> None:
     facts = [f"{counted(len(cards), 'result')} in {duration(result.seconds)}"]
     if any(card.agrees is not None for card in cards):
         facts.append(f"{sum(bool(card.agrees) for card in cards)} in the same category")
-    name = "Part of a picture" if search.box else result.settings.label
+    name = result.settings.label
+    if search.box:
+        probes = address.text("probes") and result.settings.probes  # Its own are a long list.
+        name = ", ".join(filter(None, ["Part of a picture", probes, *result.settings.rerankers]))
     colour = palette.QUIET if search.box else palette.of_measure(result.settings)
     badge = ":green-badge[Exact]" if result.exact else ":orange-badge[Not exact]"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -64,8 +67,8 @@ def _offer_recall(collection: ns.Collection, settings: ns.ResolvedSettings) -> N
         st.caption(f"On 20 of its own pictures, it finds {recall:.1%} of the exact top 20.")
 
 
-def show(collection: ns.Collection, search: PageSearch, strip: bool = False) -> list[str]:
-    """Draw the results, and return their paths."""
+def show(collection: ns.Collection, search: PageSearch, strip: bool = False) -> list[ns.Image]:
+    """Draw the results, and return them."""
     result = search.run(collection)
     cards = _cards(search, result)
     _status(search, result, cards)
@@ -80,8 +83,8 @@ def show(collection: ns.Collection, search: PageSearch, strip: bool = False) -> 
         Action("More like this", lambda path: _judge(path, "like", "unlike"), "More"),
         Action("Less like this", lambda path: _judge(path, "unlike", "like"), "Less"),
     ]
-    click, key = replace(question.SEARCH, run=_search_anew), f"results-{search.settings.measure}"
-    grid(collection, cards, key, click, actions, selecting.selection(), 175, strip)
+    click, key = replace(SEARCH, run=_search_anew), f"results-{search.settings.measure}"
+    grid(collection, cards, key, click, actions, selecting.selection(collection), 175, strip)
     if result.shortlisted and not (strip or search.box):
         _offer_recall(collection, search.settings)
-    return [hit.path for hit in result.hits]
+    return [hit.image for hit in result.hits]

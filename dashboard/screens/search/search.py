@@ -8,6 +8,7 @@ import nearsight as ns
 from nearsight.dashboard import address, controls, frame, question
 from nearsight.dashboard.components import gallery, selecting
 from nearsight.dashboard.components.box import boxable
+from nearsight.dashboard.components.grid import SEARCH
 from nearsight.dashboard.screens.search import results
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import literal, plain_errors
@@ -18,9 +19,8 @@ TOP, MOST_SHOWN = 20, 200
 
 
 def drop(example: question.NamedPicture) -> None:
-    address.change(
-        **{example.slot: [it for it in address.texts(example.slot) if it != example.key]}
-    )
+    others = [it for it in address.texts(example.slot) if it != example.key]
+    question.change_examples(**{example.slot: others})
 
 
 def thumbnail(collection: ns.Collection, example: question.NamedPicture) -> bytes:
@@ -69,24 +69,34 @@ def show_query(
             list_examples(collection, title, examples)
 
 
-def choose_method(settings: ns.ResolvedSettings, top: int, beside: list[str]) -> None:
-    controls.measure(settings)
+def how_many() -> int:
+    top = address.number("top", int)
+    if top is not None and not 1 <= top <= MOST_SHOWN:
+        address.reject("top", f"The number of results must be from 1 to {MOST_SHOWN}.")
+    return address.number("top", int) or TOP
+
+
+def choose_method(settings: ns.ResolvedSettings, top: int, beside: list[str], boxed: bool) -> None:
+    """A box has one measure."""
+    if not boxed:
+        controls.measure(settings)
     with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
         controls.probes(settings)
         controls.epsilon(settings)
         st.number_input("Results", 1, MOST_SHOWN, step=10, **address.bound("top", top))
         controls.exact(settings)
     controls.rerankers(settings)
-    usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
-    st.toggle(
-        "Side by side",
-        **address.bound(
-            "several", bool(beside), write=lambda on: address.change(beside=on and usual)
-        ),
-    )
+    if not boxed:
+        usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
+        st.toggle(
+            "Side by side",
+            **address.bound(
+                "several", bool(beside), write=lambda on: address.change(beside=on and usual)
+            ),
+        )
 
 
-def show_search(collection: ns.Collection) -> None:
+def show_search(collection: ns.Collection, like: list[question.NamedPicture]) -> None:
     side, main = st.columns([1, 3.4], gap="medium")
     with side:
         st.button(
@@ -95,10 +105,9 @@ def show_search(collection: ns.Collection) -> None:
             on_click=lambda: address.change(**dict.fromkeys(question.QUERY)),
         )
     with main, plain_errors():
-        like, unlike = question.examples(collection), question.stored(collection, "unlike")
+        unlike, top = question.pictures(collection, "unlike"), how_many()
         settings, box = question.settings(collection), question.box()
-        top = min(max(address.number("top", int) or TOP, 1), MOST_SHOWN)
-        beside = [] if box else [it for it in address.texts("beside") if it in ns.MEASURES]
+        beside = [] if box else address.choices("beside", ns.MEASURES)
         with side:
             with plain_errors():
                 show_query(collection, like, unlike)
@@ -106,12 +115,7 @@ def show_search(collection: ns.Collection) -> None:
                 gallery.uploader("Upload one, or press More on any result.")
         with st.container(horizontal=True, vertical_alignment="center"):
             category = controls.category(collection.categories())
-            if box:
-                with st.popover("Advanced", icon=":material/tune:"), st.container(width=320):
-                    controls.probes(settings)
-                controls.exact(settings)
-            else:
-                choose_method(settings, top, beside)
+            choose_method(settings, top, beside, bool(box))
         filters = filters_for(category)
         search = PageSearch(tuple(like), settings, top, tuple(unlike), box, filters)
         shown = []
@@ -136,11 +140,8 @@ def show_search(collection: ns.Collection) -> None:
         selecting.toolbar(collection, shown)
 
 
-if question.has_query():
-    show_search(frame.collection())
+collection = frame.collection()
+if examples := question.examples(collection):
+    show_search(collection, examples)
 else:
-    gallery.gallery(
-        frame.collection(),
-        "Click a picture to find others like it.",
-        question.SEARCH.hint,
-    )
+    gallery.gallery(collection, "Click a picture to find others like it.", SEARCH.hint)

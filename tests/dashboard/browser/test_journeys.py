@@ -1,84 +1,31 @@
 """The main journeys, in Chromium against a real server."""
 
-import os
 import re
 import shutil
 import zipfile
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import nearsight as ns
-from browsing import QUIET, served, signed_in, site
+from clicking import button, downloaded, in_dialog, upload
 from photos import png
 
 pytestmark = pytest.mark.browser
 
-PATIENCE = 120_000  # Milliseconds. The first run compiles the kernels.
 MARKUP = "*a* <b>b <img src=x> ![c](d) `e` $f$ :smile: :red[g] www.example.invalid a@b.invalid -> h"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        names = [
-            "chromium",
-            "chromium-browser",
-            "google-chrome",
-            playwright.chromium.executable_path,
-        ]
-        if not (program := next(filter(None, map(shutil.which, names)), None)):
-            give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-            give_up("No browser: run `apt install chromium` or `playwright install chromium`.")
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    home = tmp_path_factory.mktemp("served")
-    with served(home) as url:
-        yield home, url
-
-
-@pytest.fixture(autouse=True)
-def home(server, monkeypatch):
-    """The server's store, emptied."""
-    monkeypatch.setenv("NEARSIGHT_HOME", str(server[0]))
-    for summary in ns.list_collections():
-        ns.Collection.open(summary.name).delete()
-
-
-@pytest.fixture
-def page(browser, server):
-    """Every journey also shows that the page asks nothing of another host."""
-    url, asked = site(server[1]), []
-    expect.set_options(timeout=PATIENCE)
-    with signed_in(browser, server[1], viewport={"width": 1400, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE)
-        context.on("request", lambda request: asked.append(request.url))
-        yield context.new_page()
-    assert [it for it in asked if not it.startswith((url, f"blob:{url}", "data:"))] == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name).first
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        button(page, name).click()
-    return download.value.path()
 
 
 def test_search_by_upload_then_ask_why(page, pets):
     page.goto("/")
     button(page, "Use your own picture").click()
-    upload = {"name": "mine.png", "mimeType": "image/png", "buffer": png(9, kind=1)}
-    page.locator("input[type=file]").set_input_files(upload)
+    mine = {"name": "mine.png", "mimeType": "image/png", "buffer": png(9, kind=1)}
+    page.locator("input[type=file]").set_input_files(mine)
     expect(page.get_by_text("12 results")).to_be_visible()
     page.reload()
-    best = pets.search(upload["buffer"]).hits[0]
+    best = pets.search(mine["buffer"]).hits[0]
     expect(page.locator("figure").first).to_have_attribute("data-path", best.path)
     expect(page.locator("figure img").first).to_have_js_property("naturalWidth", 96)
     button(page, "Export").click()
@@ -97,7 +44,7 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
     archive = shutil.make_archive(tmp_path / "holiday", "zip", tmp_path, "photos")
     page.goto("/")
     button(page, "Add pictures").click()
-    page.locator("input[type=file]").first.set_input_files(archive)
+    upload(page, archive)
     button(page, "Create and index").click()
     expect(page.get_by_text("12 added, 1 skipped")).to_be_visible()
     button(page, "Search it").click()
@@ -108,7 +55,20 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
     expect(page.get_by_text("Part of a picture")).to_be_visible()
     button(page, "Less like this: cats/0.png").click()
     expect(page.locator("figure")).to_have_count(11)
+    page.locator('figure[data-path="owls/0.png"]').hover()
+    button(page, "More like this: owls/0.png").click()
+    expect(page.get_by_text("More like", exact=True)).to_be_visible()
+    button(page, "Advanced").click()
+    page.get_by_role("combobox", name="Probes").fill("perceptual")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Part of a picture, perceptual")).to_be_visible()
+    box = [int(it) for it in parse_qs(urlsplit(page.url).query)["box"][0].split(",")]
+    refined = ns.Collection.open("holiday").search(
+        ["dogs/2.png", "owls/0.png"], unlike="cats/0.png", box=box, probes="perceptual"
+    )
+    expect(page.locator("figure .note")).to_have_text([f"{it.distance:.3f}" for it in refined.hits])
     page.go_back()
+    expect(page.get_by_text("Part of a picture, perceptual")).to_have_count(0)
     expect(page.get_by_text("Part of a picture")).to_be_visible()
 
 
@@ -133,19 +93,18 @@ def test_tick_copies_in_two_groups_then_export_and_remove_them(page, pets, folde
     assert pets.count(named=".jpg") == 0
 
 
-def test_two_browsers_search_at_once_and_see_each_others_changes(page, browser, server, pets):
-    with signed_in(browser, server[1]) as context:
-        context.set_default_timeout(PATIENCE)
-        other = context.new_page()
-        page.goto("/?like=cats/0.png", wait_until="commit")
-        other.goto("/?like=dogs/0.png&measure=emd", wait_until="commit")
-        for each, path in ((page, "cats/0.png"), (other, "dogs/0.png")):
-            expect(each.locator("figure").first).to_have_attribute("data-path", path)
-            each.get_by_label("Select owls/0.png").check()
-        page.get_by_label("Select owls/1.png").check()
-        button(other, "Remove").click()
-        button(other, "Remove 1 picture").click()
-        expect(other.get_by_text("11 results")).to_be_visible()
+def test_two_tabs_search_at_once_and_see_each_others_changes(page, new_tab, pets):
+    other = new_tab()
+    page.goto("/?like=cats/0.png", wait_until="commit")
+    other.goto("/?like=dogs/0.png&measure=emd", wait_until="commit")
+    for each, path in ((page, "cats/0.png"), (other, "dogs/0.png")):
+        expect(each.locator("figure").first).to_have_attribute("data-path", path)
+        each.get_by_label("Select owls/0.png").check()
+    page.get_by_label("Select owls/1.png").check()
+    expect(page.get_by_text("2 selected")).to_be_visible()
+    button(other, "Remove").click()
+    in_dialog(other, "Remove 1 picture").click()
+    expect(other.get_by_text("11 results")).to_be_visible()
     button(page, "Search with these").click()
     expect(page.locator("figure").first).to_have_attribute("data-path", "owls/1.png")
     expect(page.get_by_text("11 results")).to_be_visible()
