@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import interfaces, kernels, limits, pages, retrieval, scale
+from benchmarks import duplicates, interfaces, kernels, limits, pages, retrieval, scale
 from benchmarks.bench import Bench
 
 USUAL = [
@@ -18,7 +18,7 @@ USUAL = [
         retrieval.boxes,
         retrieval.feedback,
     ],
-    retrieval.duplicates,
+    *[duplicates.duplicates, duplicates.look_alikes, duplicates.unplanted],
 ]
 ON_REQUEST = [
     pages.browser,

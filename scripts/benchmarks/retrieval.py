@@ -1,11 +1,8 @@
 """The quality of results."""
 
 import itertools
-import tempfile
 from functools import partial
-from pathlib import Path
 
-import imagehash
 import numpy as np
 from PIL import Image
 
@@ -152,45 +149,3 @@ def feedback(bench: Bench) -> None:
                 ]
             )
         report(name, "{:.3f} before, {:.3f} after".format(*np.mean(precisions, axis=0)))
-
-
-def _copy(image: Image.Image, kind: int, random: np.random.Generator) -> bytes:
-    """Kinds 0 to 3: resized, recompressed, cropped by up to 6% an edge, or all three."""
-    if kind >= 2:
-        left, top, right, bottom = random.uniform(0, 0.06, 4) * (image.size * 2)
-        image = image.crop((left, top, image.width - right, image.height - bottom))
-    if kind in (0, 3):
-        image = image.resize(
-            tuple(np.rint(np.multiply(image.size, random.uniform(0.5, 1.5))).astype(int).tolist())
-        )
-    return jpeg(image, int(random.integers(30, 76)) if kind % 2 else 90)
-
-
-def duplicates(bench: Bench) -> None:
-    """Precision and recall of pairs, with a copy made of every third image, beside pHash."""
-    for name in *LABELLED, "leaves":
-        random, files, origins = np.random.default_rng(0), bench.files(name), {}
-        with tempfile.TemporaryDirectory() as folder:
-            for number, file in enumerate(files):
-                contents = [file.read_bytes()]
-                contents += [_copy(Image.open(file), number % 4, random)] * (number % 3 == 0)
-                for content in contents:
-                    origins[f"{len(origins)}.jpg"] = number
-                    Path(folder, f"{len(origins) - 1}.jpg").write_bytes(content)
-            collection = ns.Collection.create(f"copies of {name}")
-            collection.index(folder)
-            groups = [[image.path for image in group] for group in collection.duplicates()]
-            collection.delete()
-            hashes = np.array(
-                [imagehash.phash(Image.open(Path(folder, it))).hash.ravel() for it in origins]
-            )
-        paths, differing = np.array(list(origins)), (hashes[:, None] != hashes).sum(axis=2)
-        found = {
-            "Nearsight": [pair for group in groups for pair in itertools.combinations(group, 2)]
-        }
-        for bits in 10, 14:
-            found[f"pHash within {bits} bits"] = paths[np.argwhere(np.triu(differing <= bits, 1))]
-        for method, pairs in found.items():
-            right = sum(origins[a] == origins[b] for a, b in pairs)
-            precision, recall = right / len(pairs), right / (len(origins) - len(files))
-            report(f"{name}, {method}", f"precision {precision:.3f}, recall {recall:.3f}")
