@@ -170,6 +170,15 @@ def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Change
     )
 
 
+def fill_in_ctimes(session: Session, found: pa.Table) -> None:
+    """Older formats kept none, so take them from a listing."""
+    sql = """UPDATE files SET changed = found.changed FROM found
+             WHERE collection = $me AND files.changed IS NULL AND NOT gone
+             AND files.source = found.source AND files.file = found.file"""
+    if session.count(f"FROM {_PRESENT} WHERE changed IS NULL"):
+        session.run(sql, found=found)
+
+
 def found_unchanged(session: Session, source: int, found: pa.Table, most: int) -> dict[str, str]:
     """If a listing has most of a source's images, untouched: some of its files and their digests.
 

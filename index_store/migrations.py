@@ -75,6 +75,6 @@ def upgrade(db: duckdb.DuckDBPyConnection, found: int) -> None:
 
 
 def _last_written(db: duckdb.DuckDBPyConnection) -> int:
-    sql = "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"
+    sql = "SELECT path FROM duckdb_databases() WHERE database_name = 'catalogue'"
     [(file,)] = db.execute(sql).fetchall()
     return Path(file).stat().st_mtime_ns

@@ -40,7 +40,9 @@ def shows_the_same(before: Pixels, after: Pixels) -> bool:
 
 
 def _turns(picture: Singles) -> Iterator[Singles]:
-    return (np.rot90(it, quarters) for it in (picture, picture.swapaxes(0, 1)) for quarters in range(4))
+    return (
+        np.rot90(it, quarters) for it in (picture, picture.swapaxes(0, 1)) for quarters in range(4)
+    )
 
 
 def _tilted(picture: Singles, degrees: float) -> Singles:

@@ -8,7 +8,7 @@ from nearsight.files import names
 from nearsight.index.edits import is_edit
 from nearsight.index.paths import place
 from nearsight.index.report import IndexReport
-from nearsight.index.sources import empty_folder_at, has_vanished
+from nearsight.index.sources import digest_at, empty_folder_at, has_vanished
 from nearsight.index_store import heirs, images, problems
 from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.index_store.images import FileRow, Source
@@ -37,11 +37,11 @@ def _follow_files(
 
     def has_left(old: FileRow) -> bool:
         root = sources[old.source].root
+        kept_its_time = (old.digest, old.modified) in times  # As a move does, and few copies.
         if os.path.lexists(names.on_disk(root / old.file)):
-            return False
-        # An empty folder may be an unplugged drive's, but only a move keeps a file's time.
-        folder = PurePosixPath(old.file).parent
-        return (old.digest, old.modified) in times or not empty_folder_at(root, folder)
+            # An image's own rescan can tell an edit from a swap, but a removal cannot wait for it.
+            return old.removed and kept_its_time and digest_at(root / old.file) != old.digest
+        return kept_its_time or not empty_folder_at(root, PurePosixPath(old.file).parent)
 
     if not (left := [it for it in olds if it.source in sources and has_left(it)]):
         return
@@ -65,14 +65,14 @@ def _follow_source(
     with store.session() as session:
         copied, copies = heirs.copied_from(session, old.source, present)
         total, found = images.count(session, old.source), sum(not it.removed for it in copied)
-        if not found or 2 * found < total:
+        if not copied or 2 * found < total:
             return False
         [(new, _)] = Counter(it.source for it in copies).most_common(1)
         rivals = heirs.namesakes(session, old.source, new)
     left = {it.id for it in copied}
     edited = [it for it, by in rivals if it.id not in left and is_edit(store, it, by)]
     found += sum(not it.removed for it in edited)
-    if 2 * found <= total:
+    if total and 2 * found <= total:
         return False
     with store.session(write=True) as session:
         rows = images.of_sources(session, [old.source], "files")
@@ -81,7 +81,7 @@ def _follow_source(
         if found == total:
             images.set_sources(session, [it for it in images.sources(session) if it != old])
             problems.replace_skipped(session, [old.source], [], [])
-        if 2 * found > images.count(session, new):
+        if 2 * len(copies) > images.count(session, new):
             _take_paths(session, new, old.prefix)
     fresh = [it for it in copies if it.turn == turn]
     olds = Counter((it.digest, it.file) for it in copied if not it.removed)

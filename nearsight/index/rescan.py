@@ -52,9 +52,11 @@ class Rescan:
         )
         empty = FILES.insert(0, pa.field("source", pa.int64())).empty_table()
         whole = [it.source.source for it in listings if it.whole]
-        with store.session() as session:
+        listed = pa.concat_tables([empty, *tables])
+        with store.session(write=True) as session:
             self.turn = images.next_turn(session)
-            found = images.compare(session, pa.concat_tables([empty, *tables]), whole)
+            images.fill_in_ctimes(session, listed)
+            found = images.compare(session, listed, whole)
         self.report = IndexReport(unchanged=found.unchanged)
         self.skipped: list[tuple[int, Skipped]] = []
         for listing in listings:

@@ -137,7 +137,7 @@ def relocate(store: CollectionStore, source: Location, location: Path, within: R
     with store.session() as session:
         likely = images.has_size(session, old.source, listed)["file"][:_SEARCHED].to_pylist()
     for file in likely:
-        digest = _digest_at(new.root / file)
+        digest = digest_at(new.root / file)
         with store.session() as session:
             if images.has_content(session, old.source, digest):
                 break
@@ -241,10 +241,11 @@ def _has_moved(store: CollectionStore, old: Source, new: Source, found: Scan) ->
     """
     with store.session() as session:
         sample = images.found_unchanged(session, old.source, found.files, _SAMPLED)
-    return bool(sample) and all(_digest_at(new.root / at) == it for at, it in sample.items())
+    return bool(sample) and all(digest_at(new.root / at) == it for at, it in sample.items())
 
 
-def _digest_at(file: Path) -> str:
+def digest_at(file: Path) -> str:
+    """Empty if the file cannot be read."""
     with suppress(NearsightError):
         return digest_of(read_file(file))
     return ""

@@ -26,6 +26,10 @@ if __name__ == "__main__":
         photos.set_defaults(ns.Settings("emd", "paper"))
         photos.evaluate(measure=["emd", "pmhd"])
         photos.search("cats/0.png", shortlist=3)
+        deleted = ns.Collection.create("deleted")
+        deleted.upload([("a.png", png(0, 3, (48, 32))), ("b.png", png(1, 3, (48, 32)))])
+        deleted.remove_images(["b.png"])
+        deleted.delete()
         with tarfile.open(HERE / f"format-{FORMAT}.tar.xz", "x:xz") as archive:
             for name in ("home", "photos"):
                 archive.add(f"{scratch}/{name}", name)

@@ -1,5 +1,6 @@
 """Every version must open the stores that `make_store.py` made."""
 
+import os
 import tarfile
 from pathlib import Path
 
@@ -7,15 +8,21 @@ import duckdb
 import pytest
 
 import nearsight as ns
+from changes import edited
 from nearsight.index_store import catalogue
 from nearsight.index_store.catalogue import FORMAT, transaction
+from photos import png
+
+
+def unpack(version, folder, monkeypatch):
+    with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    monkeypatch.setenv("NEARSIGHT_HOME", str(folder / "home"))
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
 def photos(request, tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).with_name(f"format-{request.param}.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
+    unpack(request.param, tmp_path, monkeypatch)
     return ns.Collection.open("photos")
 
 
@@ -28,6 +35,7 @@ def test_it_opens_whole(photos):
     assert [it.path for it in photos.skipped()] == ["empty.png"]
     assert ns.read_picture(photos.image("birds/0.png").content()).size == (48, 32)
     assert {ns.read_picture(photos.thumbnail(it)).size for it in photos.images()} == {(48, 32)}
+    assert len(photos.search("cats/0.png").hits) == 6  # Its folder is away.
     [run] = photos.runs()
     results = photos.evaluation(run.id).results
     assert [(it.settings.measure, it.map) for it in results] == [("emd", 1), ("pmhd", 1)]
@@ -67,10 +75,41 @@ def test_an_old_store_is_still_read_while_there_is_no_room_to_migrate_it(tmp_pat
     def full(*_):
         raise duckdb.IOException("No space left on device")
 
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.setenv("NEARSIGHT_HOME", str(tmp_path / "home"))
+    unpack(1, tmp_path, monkeypatch)
     monkeypatch.setattr(catalogue, "_migrate", full)
     assert len(ns.Collection.open("photos")) == 6
     with pytest.raises(ns.NearsightError, match="No space"):
         ns.Collection.create("more")
+
+
+@pytest.mark.parametrize("photos", range(3, FORMAT + 1), indirect=True)
+def test_its_trash_can_be_restored(photos):
+    while items := ns.list_trash():
+        ns.restore_from_trash(items[0])
+    assert photos.categories() == {"birds": 2, "cats": 3, "dogs": 2}
+    assert [len(it.content()) > 0 for it in ns.Collection.open("deleted")] == [True, True]
+
+
+def test_its_removed_image_stays_removed_when_edited(photos, tmp_path):
+    photos.index(tmp_path / "photos")
+    file = tmp_path / "photos/cats/2.png"
+    photos.index()
+    file.write_bytes(edited(file.read_bytes()))
+    assert photos.index().added == 0
+
+
+@pytest.mark.parametrize("old", [1, 2])
+def test_labels_that_waited_by_name_go_to_no_newer_file(tmp_path, monkeypatch, old):
+    unpack(old, tmp_path, monkeypatch)
+    with duckdb.connect(tmp_path / "home/catalogue.duckdb") as db:
+        waiting = "VALUES ('cats/2.png', 'removed'), ('back.png', 'away'), ('new.png', 'away')"
+        db.execute(f"INSERT INTO labels SELECT id, it.* FROM collections, ({waiting}) AS it")
+    photos = ns.Collection.open("photos")
+    for number, name in enumerate(["back.png", "new.png"]):
+        (tmp_path / "photos" / name).write_bytes(png(number, 5))
+    os.utime(tmp_path / "photos/back.png", (1, 1))
+    photos.index(tmp_path / "photos")
+    photos.restore_images()
+    photos.index()
+    found = [photos.image(it).category for it in ("cats/2.png", "back.png", "new.png")]
+    assert found == ["removed", "away", None]

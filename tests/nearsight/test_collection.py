@@ -83,6 +83,7 @@ def test_deleting_leaves_the_source_and_other_collections(photos, folder, home):
     with pytest.raises(ns.NearsightError, match="has been removed"):
         photos.search(image)
     assert photos.thumbnail(image)  # A page that is still being drawn.
+    ns.empty_trash()
     assert (len(list(home.glob("collections/*"))), len(list(folder.rglob("*.png")))) == (1, 3)
     assert [hit.path for hit in other.search(image).hits] == ["0.png"]
 
@@ -91,3 +92,27 @@ def test_deleting_if_empty_spares_a_collection_that_has_images(photos):
     ns.Collection.create("empty").delete(if_empty=True)
     photos.delete(if_empty=True)
     assert [summary.name for summary in ns.list_collections()] == [photos.name]
+    assert ns.list_trash() == []
+
+
+def test_an_id_outlasts_a_name_and_is_never_anothers(photos):
+    photos.rename("new")
+    assert ns.Collection.with_id(ns.list_collections()[0].id) == photos
+    photos.delete()
+    assert ns.Collection.create("new").id != photos.id
+    for wrong in (photos.id, "../x", None):
+        with pytest.raises(ns.NearsightError, match="removed"):
+            ns.Collection.with_id(wrong)
+
+
+@pytest.mark.parametrize("name", [None, float("nan"), b"cats", ["cats"], True])
+def test_a_name_must_be_text(photos, name):
+    for call in (ns.Collection.create, photos.rename, lambda it: ns.Collection.create("a", it)):
+        with pytest.raises(ns.NearsightError, match="must be text"):
+            call(name)
+
+
+def test_a_path_is_found_however_its_accents_are_typed(photos):
+    photos.upload([("Cafe\u0301/1.png", png(9))])
+    assert photos.set_category("Caf\u00e9/1.png", 2024)
+    assert photos.image("Caf\u00e9/1.png").category == "2024"

@@ -5,6 +5,7 @@ import pytest
 
 import nearsight as ns
 from nearsight.files.pictures import encode_jpeg
+from nearsight.loading import memory
 from nearsight.loading.kinds import REGION_MAPS
 from nearsight.loading.snapshot import Snapshot
 
@@ -18,7 +19,7 @@ DAMAGE = {
 
 
 def distances(photos, **options):
-    photos.set_category([], None)  # A new revision, so that nothing comes from memory.
+    memory._memories.clear()
     return [(hit.path, hit.distance) for hit in photos.search("cats/0.png", **options).hits]
 
 
@@ -70,6 +71,7 @@ def test_a_search_outlives_the_files_of_removed_images(photos):
         def __fspath__(self):
             if len(photos) == 4:
                 photos.remove_images(["new.png"])
+                ns.empty_trash()
             return "cats/0.png"
 
     photos.upload([("new.png", encode_jpeg(np.zeros((9, 9, 3), np.uint8), 9))])

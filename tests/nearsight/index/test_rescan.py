@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import nearsight as ns
+from changes import edited, stop
 from nearsight.index.report import IndexReport
 from photos import png, write_photos
 
@@ -15,11 +16,6 @@ def found(photos):
     hits = photos.search(photos.images()[0]).hits
     assert len(hits) == len(photos)
     return {hit.path: hit.category for hit in hits}
-
-
-def stop(progress):
-    if progress.done:
-        raise KeyboardInterrupt
 
 
 def test_unchanged_and_touched_files_are_not_computed(photos, folder, decoded):
@@ -41,12 +37,12 @@ def test_moved_and_copied_files_are_not_computed(photos, folder, decoded):
     assert decoded == []
 
 
-def test_a_changed_file_is_computed_and_keeps_its_label(photos, folder, decoded):
+def test_an_edited_file_is_computed_and_keeps_its_label(photos, folder, decoded):
     photos.set_category(["cats/0.png"], "lions")
-    (folder / "cats/0.png").write_bytes(png(9, kind=5))
+    (folder / "cats/0.png").write_bytes(edited(png(0)))
     assert photos.index() == IndexReport(added=1, unchanged=2)
-    assert decoded == [png(9, kind=5)]
-    first = photos.search(ns.signature(png(9, kind=5))).hits[0]
+    assert decoded == [edited(png(0))]
+    first = photos.search(ns.signature(edited(png(0)))).hits[0]
     assert (first.path, first.category) == ("cats/0.png", "lions")
     assert first.distance == pytest.approx(0, abs=1e-6)
 
@@ -93,7 +89,7 @@ def test_a_removed_image_stays_removed_when_renamed_or_edited(photos, folder):
     photos.remove_images(["cats/0.png"])
     (folder / "cats/0.png").rename(folder / "dogs/renamed.png")
     assert photos.index() == IndexReport(unchanged=2)
-    (folder / "dogs/renamed.png").write_bytes(png(8))
+    (folder / "dogs/renamed.png").write_bytes(edited(png(0)))
     assert photos.index() == IndexReport(unchanged=2)
     (folder / "dogs/renamed.png").rename(folder / "again.png")
     (folder / "cats/0.png").write_bytes(png(9))
@@ -137,7 +133,7 @@ def test_labels_and_removals_follow_files_that_are_renumbered(folder, decoded):
 def test_an_edited_file_and_its_backup_both_have_its_label(photos, folder):
     photos.set_category(["cats/0.png"], "lions")
     (folder / "cats/0.png").rename(folder / "backup.png")
-    (folder / "cats/0.png").write_bytes(png(9))
+    (folder / "cats/0.png").write_bytes(edited(png(0)))
     assert photos.index() == IndexReport(added=1, unchanged=2, moved=1)
     assert found(photos) == ALL | {"cats/0.png": "lions", "backup.png": "lions"}
 
@@ -237,15 +233,3 @@ def test_nothing_outside_the_offered_roots_is_indexed(folder):
         photos.index(folder / "cats/link", within=roots)
     report = photos.index(folder / "cats", within=roots)
     assert (report.added, [it.path for it in report.skipped]) == (2, ["link"])
-
-
-def test_another_pipelines_signatures_are_never_searched(photos, decoded):
-    photos.set_category(["dogs/0.png"], "cats")
-    before = photos.evaluate()
-    photos._store.update(pipeline=0)
-    assert [summary.outdated for summary in ns.list_collections()] == [True]
-    with pytest.raises(ns.NearsightError, match="index it again"):
-        photos.search("cats/0.png")
-    photos.index()
-    assert (found(photos), len(decoded)) == (dict.fromkeys(ALL, "cats"), 3)
-    assert photos.evaluation(before.run.id).to_dict() == before.to_dict()

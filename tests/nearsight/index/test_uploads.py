@@ -1,29 +1,13 @@
-import io
-import zipfile
-
+import numpy as np
 import pytest
+from PIL import Image
 
 import nearsight as ns
+from changes import held, labels, zipped
 from nearsight.index.report import IndexReport
-from photos import png
+from photos import photo, png
 
 ONE, TWO = png(1), png(2)
-
-
-def zipped(entries):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in entries.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
-def labels(*rows):
-    return "\n".join(["path,category", *rows]).encode()
-
-
-def held(photos):
-    return {image.path: (image.category, image.content()) for image in photos.images()}
 
 
 def kept(home):
@@ -102,10 +86,16 @@ def test_a_refused_index_keeps_nothing_of_its_good_archive(photos, home, tmp_pat
     assert (kept(home), photos.index().added) == (["one.png"], 0)
 
 
-def test_a_removed_upload_is_deleted_with_its_label(photos, home):
+def test_a_removed_upload_frees_its_name_and_once_emptied_its_room(photos, home):
     photos.upload([("a.png", ONE), ("labels.csv", labels("a.png,cats"))])
     photos.remove_images(["a.png"])
-    assert kept(home) == list(home.glob("collections/*/signatures/*")) == []
+    assert kept(home) == []
+    ns.empty_trash()
+    assert (
+        list(home.glob("collections/*/trash/*"))
+        == list(home.glob("collections/*/signatures/*"))
+        == []
+    )
     photos.upload([("a.png", TWO)])
     assert held(photos) == {"a.png": (None, TWO)}
 
@@ -114,3 +104,33 @@ def test_composed_and_decomposed_accents_are_one_category(photos):
     files = [("cafe\u0301/a.png", ONE), ("caf\u00e9/b.png", TWO), ("c.png", png(3))]
     photos.upload([*files, ("labels.csv", labels("c.png,cafe\u0301"))])
     assert photos.categories() == {"caf\u00e9": 3}
+
+
+def test_labels_given_with_an_upload_go_to_its_pictures_under_their_new_names(photos):
+    photos.upload([("a.png", ONE)])
+    report = photos.upload([("a.png", TWO)], labels=labels("a.png,dogs"))
+    assert (report.labelled, report.trash_item) == (1, None)
+    assert held(photos) == {"a.png": (None, ONE), "a (2).png": ("dogs", TWO)}
+
+
+def test_pixels_paths_and_open_files_are_uploads_too(photos, tmp_path):
+    (file := tmp_path / "file.png").write_bytes(ONE)
+    with file.open("rb") as opened:
+        for given in (photo(3), Image.fromarray(photo(4)), file, [opened], ("b.png", TWO)):
+            photos.upload(given)
+    photos.upload({"cats/c.png": str(file)})
+    assert set(held(photos)) == {
+        "picture.png",
+        "picture (2).png",
+        "file.png",
+        "b.png",
+        "cats/c.png",
+    }
+    assert np.array_equal(photos.picture("picture.png").rgb, photo(3))
+
+
+@pytest.mark.parametrize("bad", [7, None, "lost.png", ("a.png", ONE, TWO), ("a.png", 7)])
+def test_a_bad_upload_is_refused_whole(photos, home, bad):
+    with pytest.raises(ns.NearsightError):
+        photos.upload([("good.png", ONE), bad])
+    assert (kept(home), photos.unfinished, photos.index().added) == ([], False, 0)
