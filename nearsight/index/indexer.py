@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from nearsight.engine.pipeline import Recipe, base_recipe, reading
@@ -111,23 +111,25 @@ class Indexer:
         for job in jobs:
             uploads.unpack(store, job)
         came = [uploads.deliveries(job) for job in jobs]
-        delivered = [file for it in came for file in _files(it)]
+        every = [it for each in came for it in each]
         prepare(store)
-        rescan = Rescan(store, self._with_uploads(listings, delivered), self.progress)
+        rescan = Rescan(store, self._with_uploads(listings, _files(every)), self.progress)
         report = rescan.run(recipes, self.workers)
         ended = {it.source for it in relocation.follow_sources(store, rescan.turn, report)}
-        skipped = [it for it in [*rescan.skipped, *skipped] if it[0] not in ended]
-        skipped += [(UPLOADS, it) for each in came for _, sent in each for it in sent.skipped]
-        listed = {it.source.source for it in listings}
-        self._record(report, skipped, listed, came)
         self._inherit(report, rescan.turn)
-        waiting = [job for job in jobs if self._must_wait(job, listed)]
-        done = [(job, it) for job, it in zip(jobs, came, strict=True) if job not in waiting]
+
+        listed = {it.source.source for it in listings}
+        skipped = [(source, it) for source, it in rescan.skipped + skipped if source not in ended]
+        skipped += [(UPLOADS, it) for _, delivery in every for it in delivery.skipped]
+        self._record(skipped, listed, every)
+        done = [it for it in zip(jobs, came, strict=True) if not self._must_wait(it[0], listed)]
         self._label(report, done, rescan.turn)
         uploads.discard_unused(store, [file for _, it in done for file in _files(it)])
+
         undescribed = tables.bring_up_to_date(store, recipes, self.workers, self.progress)
-        if undescribed:
-            self._record(report, [(_EVERY_RUN, it) for it in undescribed])
+        if late := [(_EVERY_RUN, it) for it in undescribed]:
+            self._record(late, set(), [])
+        report.skipped = sorted({it for _, it in skipped + late}, key=astuple)
         tidy(store)
         for job, _ in done:
             job.end()
@@ -141,21 +143,15 @@ class Indexer:
         others = [it for it in listings if it.source.source != UPLOADS]
         return [*others, uploads.listing(store, delivered, whole)]
 
-    def _record(
-        self,
-        report: IndexReport,
-        found: list[Entry],
-        listed: set[int] | None = None,
-        came: Sequence[Named] = (),
-    ) -> None:
-        """Add to the skipped files. They replace those of `listed` sources and of what `came`."""
-        report.skipped = sorted({*report.skipped, *(it for _, it in found)}, key=_order)
+    def _record(self, skipped: list[Entry], listed: set[int], came: Named) -> None:
+        """Replace the stored entries of the `listed` sources, and of what `came` again."""
         # What was no picture is not kept among the uploads, so no rescan looks at it again.
-        whole = set() if listed is None else listed - {UPLOADS} | {_EVERY_RUN}
-        names = [name for each in came for name, _ in each] + [f for it in came for f in _files(it)]
-        entries = [(source, it.path, it.reason) for source, it in found]
+        whole = listed - {UPLOADS} | {_EVERY_RUN}
         with self.store.session(write=True) as session:
-            problems.replace_skipped(session, whole, [(UPLOADS, it) for it in names], entries)
+            again = [*(name for name, _ in came), *images.uploaded(session, _files(came))]
+            problems.replace_skipped(
+                session, whole, [(UPLOADS, it) for it in again], _rows(skipped)
+            )
 
     def _inherit(self, report: IndexReport, turn: int) -> None:
         found = inheritance.hand_on(self.store, turn)
@@ -223,5 +219,5 @@ def _files(came: Named) -> list[str]:
     return [file for _, delivery in came for _, file in delivery.saved]
 
 
-def _order(skipped: Skipped) -> tuple[str, str]:
-    return skipped.path, skipped.reason
+def _rows(skipped: list[Entry]) -> list[tuple[int, str, str]]:
+    return [(source, it.path, it.reason) for source, it in skipped]

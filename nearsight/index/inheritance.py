@@ -63,10 +63,8 @@ def settle(session: Session, turn: int, edits: list[Pair], looked_at: list[FileR
 
     olds, news = ([it for it in side if it.id not in used] for side in (olds, news))
     pairs += moves.pair(olds, news, fits)
-    # A file that hands its label to an older copy may yet come back. So may a dropped source.
-    spent = {
-        old.id for old, new in pairs if old.removed or (new.turn == turn and old.trash is None)
-    }
+    # A dropped source's rows stay, since it may be restored.
+    spent = {old.id for old, _ in pairs if old.removed or old.trash is None}
     waiting = [it._replace(turn=turn + 1) for it in now.values() if it.gone and it.id not in spent]
     images.save(session, [*waiting, *(_heir(old, new) for old, new in pairs)])
     labels.share_history(session, [old.id for old, _ in pairs], [new.id for _, new in pairs])

@@ -60,12 +60,12 @@ def receive(store: CollectionStore, job: Job, files: Iterable[tuple[str, bytes]]
 def unpack(store: CollectionStore, job: Job, strict: bool = False) -> None:
     """Unpack the job's archives that still wait. If `strict`, a bad one is an error."""
     uploaded, done = job.noted("archive"), job.unpacked()
-    waiting = [(name, job.folder / file) for name, file in uploaded]
-    for name, archive in waiting or [(str(it), it) for it in job.named if is_archive(it)]:
-        if archive.name in done if uploaded else name in done:
-            continue
+    waiting = [(name, key, job.folder / key) for name, key in uploaded]
+    waiting += [(str(it), str(it), it) for it in job.named if is_archive(it)]
+    for name, key, archive in (it for it in waiting if it[1] not in done):
+        # Among several, a named archive gives its paths a prefix, and an uploaded one a category.
         prefix = f"{_folder_for(name)}/" if job.named[1:] else ""
-        category = (_folder_for(name) if uploaded[1:] else "") if uploaded else None
+        category = None if job.named else _folder_for(name) if uploaded[1:] else ""
         try:
             found = archives.unpack(archive, store.uploads / prefix, category)
         except StoreError:
@@ -78,7 +78,7 @@ def unpack(store: CollectionStore, job: Job, strict: bool = False) -> None:
             saved=[(given, prefix + file) for given, file in found.saved],
             skipped=[Skipped(prefix + it.path, it.reason) for it in found.skipped],
         )
-        job.note_unpacked(archive.name if uploaded else name, found)
+        job.note_unpacked(key, found)
 
 
 def deliveries(job: Job) -> list[tuple[str, Delivery]]:
