@@ -165,18 +165,22 @@ def compare(session: Session, found: pa.Table, whole: Collection[int]) -> Change
     return Changes(
         session.count(kept, found=found),
         arrived,
-        rows(session, f"NOT gone AND {listed('arrived')}", arrived=arrived),
+        rows(session, f"NOT gone AND {listed('arrived')}", arrived=arrived) if len(arrived) else [],
         rows(session, missing, found=found, whole=list(whole)),
     )
 
 
+def lacks_ctimes(session: Session, among: list[int]) -> bool:
+    """Whether any file of these sources comes from an older format, which kept none."""
+    found = f"FROM {_PRESENT} WHERE changed IS NULL AND source IN $among"
+    return session.count(found, among=among) > 0
+
+
 def fill_in_ctimes(session: Session, found: pa.Table) -> None:
-    """Older formats kept none, so take them from a listing."""
     sql = """UPDATE files SET changed = found.changed FROM found
              WHERE collection = $me AND files.changed IS NULL AND NOT gone
              AND files.source = found.source AND files.file = found.file"""
-    if session.count(f"FROM {_PRESENT} WHERE changed IS NULL"):
-        session.run(sql, found=found)
+    session.run(sql, found=found)
 
 
 def found_unchanged(session: Session, source: int, found: pa.Table, most: int) -> dict[str, str]:

@@ -25,10 +25,11 @@ class Inheritance:
 
 def hand_on(store: CollectionStore, turn: int) -> Inheritance:
     """Pair by content, and by likeness where a file was edited in its place."""
-    with store.session(write=True) as session:
-        heirs.forget_spent(session)
+    with store.session() as session:
         if not heirs.any_waiting(session):
             return Inheritance([], [])
+    with store.session(write=True) as session:
+        heirs.forget_spent(session)
         rivals, (_, copies) = heirs.by_place(session), heirs.by_content(session)
     known = {it.id for it in copies}
     edits = {

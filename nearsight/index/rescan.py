@@ -53,10 +53,13 @@ class Rescan:
         empty = FILES.insert(0, pa.field("source", pa.int64())).empty_table()
         whole = [it.source.source for it in listings if it.whole]
         listed = pa.concat_tables([empty, *tables])
-        with store.session(write=True) as session:
+        with store.session() as session:
             self.turn = images.next_turn(session)
-            images.fill_in_ctimes(session, listed)
             found = images.compare(session, listed, whole)
+            lacks_ctimes = images.lacks_ctimes(session, list(self.sources))
+        if lacks_ctimes:
+            with store.session(write=True) as session:
+                images.fill_in_ctimes(session, listed)
         self.report = IndexReport(unchanged=found.unchanged)
         self.skipped: list[tuple[int, Skipped]] = []
         for listing in listings:

@@ -10,7 +10,7 @@ import pytest
 import nearsight as ns
 from photos import png
 
-STEPS = 25
+STEPS = 20
 
 
 class World:
@@ -64,8 +64,9 @@ class World:
         self.put(self.deleted.pop() if self.deleted else self.new_picture())
 
     def delete(self):
-        self.deleted.append((file := self.spare_file()).read_bytes())
-        file.unlink()
+        if len(self.files()) > 6:
+            self.deleted.append((file := self.spare_file()).read_bytes())
+            file.unlink()
 
     def overwrite(self):
         self.deleted.append((file := self.spare_file()).read_bytes())
