@@ -14,6 +14,8 @@ WHOLE: Floats = np.array([0.0, 0.0, 1.0, 1.0])
 _COARSEST, _FINEST = 20, 1200  # The longer side at the first and the last level of the search.
 _STEPS, _SETTLED = 10, 0.03  # A level ends after so many steps, or a step of so many pixels.
 _IN_PLACE = 0.2  # Pictures that differ by less than a shift of so many pixels need no search.
+# Up to this side, a copy differs by less than a shift of so many pixels, plus so many grey levels.
+_ROUGH, _OUT_OF_PLACE, _GRAIN = 100, 0.6, 2.5
 _ASTRAY = 0.3  # No edge is followed farther than this.
 _RIGID = 2000  # The cost of stretching by a pixel. It holds the shape of a page with one word.
 _BORDER = 1  # Resamplers disagree on what lies beyond an edge.
@@ -34,9 +36,10 @@ def smooth(plane: Array, sigma: float = 1.0) -> Singles:
     return np.asarray(cv2.GaussianBlur(np.asarray(plane, np.float32), (0, 0), sigma))
 
 
-def line_up(first: Image.Image, second: Image.Image, guess: Floats) -> Floats:
+def line_up(first: Image.Image, second: Image.Image, guess: Floats) -> Floats | None:
     """The place of `second` in `first`, which is `WHOLE` unless another fits clearly better.
 
+    It is `None` if they plainly show different things.
     This is Lucas and Kanade's method, from coarse to fine, with a scale and a shift on each axis.
     """
     size = np.minimum(first.size, second.size)
@@ -45,7 +48,7 @@ def line_up(first: Image.Image, second: Image.Image, guess: Floats) -> Floats:
         return WHOLE
     levels = [[it.convert("L").resize(size.tolist()) for it in (first, second)]]
     a, b = (smooth(np.asarray(it)) for it in levels[0])
-    if np.square(a - b).mean() <= _IN_PLACE**2 * min(np.diff(a, axis=k).var() for k in (0, 1)):
+    if np.square(a - b).mean() <= _IN_PLACE**2 * min(_shift_costs(a)):
         return WHOLE
     while size.max() >= 2 * _COARSEST and size.min() >= 24:
         size = -(-size // 2)
@@ -55,12 +58,22 @@ def line_up(first: Image.Image, second: Image.Image, guess: Floats) -> Floats:
         a, b = (smooth(np.asarray(it)) for it in level)
         place = min(place, guess, WHOLE, key=lambda it: _mismatch(a, b, it))
         place = _refine(a, b, place, proportions)
+        if (
+            max(a.shape) <= _ROUGH
+            and _mismatch(a, b, place) > _OUT_OF_PLACE**2 * max(_shift_costs(a)) + _GRAIN**2
+        ):
+            return None
     # A trim is made in whole pixels. The simpler places come first.
     sides = np.tile([first.size, second.size], 2)
     rounded = np.rint(np.array([place, inverse(place)]) * sides) / sides
     places = [WHOLE, rounded[0] if is_inside(rounded[0]) else inverse(rounded[1]), place]
     mismatches = np.multiply([_mismatch(a, b, it) for it in places], _HANDICAPS)
     return places[int(mismatches.argmin())]
+
+
+def _shift_costs(plane: Singles) -> list[float]:
+    """The mismatch that a shift of one pixel makes, along each axis."""
+    return [float(np.square(np.diff(plane, axis=axis)).mean()) for axis in (0, 1)]
 
 
 def shared(a: Singles, b: Singles, place: Floats) -> tuple[Singles, tuple[slice, slice]]:

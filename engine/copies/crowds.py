@@ -31,7 +31,8 @@ class Form:
 
     def marks(self, picture: Image.Image) -> tuple[Singles, bool]:
         """What a picture adds to the form, and whether it is on this form at all."""
-        place, added = inverse(line_up(self._picture, picture, WHOLE)), []
+        found, added = line_up(self._picture, picture, WHOLE), []
+        place = WHOLE if found is None else inverse(found)
         for own, form in zip(_planes(picture, self._side), self._planes, strict=True):
             moved, window = shared(own, form, place)
             # Softness is left out, or a resized copy would be nearest to the other resized ones.

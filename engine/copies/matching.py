@@ -50,7 +50,7 @@ def screen(first: Version, second: Version, same_size: bool) -> Floats | None:
     Originals of the `same_size` were shrunk alike, so their thumbnails must agree more closely.
     """
     place = line_up(first.image, second.image, WHOLE)
-    if not _untrimmed(first.image, second.image, place, _ROUGH_SLACK):
+    if place is None or not _untrimmed(first.image, second.image, place, _ROUGH_SLACK):
         return None
     remakes = sorted(_remakes(first, second, place, quick=True), key=lambda it: -it.blur)
     enough = _ROUGH_EXCESS[not (same_size and place is WHOLE)]
@@ -67,7 +67,7 @@ def match(first: Version, second: Version, guess: Floats | None = None) -> Match
         return Match((True, True), None if steps[0] == steps[1] else int(np.argmax(steps)), 0)
     settled = guess is WHOLE and a.size == b.size
     place = WHOLE if settled else line_up(a, b, WHOLE if guess is None else guess)
-    if not _untrimmed(a, b, place, _ROUGH_SLACK) or not _comparable(a, b, place):
+    if place is None or not _untrimmed(a, b, place, _ROUGH_SLACK) or not _comparable(a, b, place):
         return None
     remakes = _remakes(first, second, place)
     return _in_full(first, second, place, remakes) or _when_softened(first, second, place, remakes)

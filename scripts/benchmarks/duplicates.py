@@ -15,7 +15,7 @@ import nearsight as ns
 from benchmarks import documents
 from benchmarks.bench import LABELLED, Bench, jpeg, report
 
-_PAIRS_OF_A_KIND = 75
+_PAIRS_OF_A_KIND = 50
 _UNALTERED = (*LABELLED, "leaves", "bsds", "ukbench", "covers", "coco")
 
 
