@@ -58,10 +58,7 @@ def line_up(first: Image.Image, second: Image.Image, guess: Floats) -> Floats | 
         a, b = (smooth(np.asarray(it)) for it in level)
         place = min(place, guess, WHOLE, key=lambda it: _mismatch(a, b, it))
         place = _refine(a, b, place, proportions)
-        if (
-            max(a.shape) <= _ROUGH
-            and _mismatch(a, b, place) > _OUT_OF_PLACE**2 * max(_shift_costs(a)) + _GRAIN**2
-        ):
+        if max(a.shape) <= _ROUGH and _unrelated(a, b, place):
             return None
     # A trim is made in whole pixels. The simpler places come first.
     sides = np.tile([first.size, second.size], 2)
@@ -95,6 +92,14 @@ def shared(a: Singles, b: Singles, place: Floats) -> tuple[Singles, tuple[slice,
 def _mismatch(a: Singles, b: Singles, place: Floats) -> float:
     moved, window = shared(a, b, place)
     return float(np.square(b[window] - moved).mean()) + 0.01
+
+
+def _unrelated(a: Singles, b: Singles, place: Floats) -> bool:
+    """Tone is left out of it, since shrinking in linear light makes print paler."""
+    moved, window = shared(a, b, place)
+    (first, both), (_, second) = np.cov(moved.ravel(), b[window].ravel())
+    unexplained = second - both**2 / (first + 0.01)
+    return bool(unexplained > _OUT_OF_PLACE**2 * max(_shift_costs(a)) + _GRAIN**2)
 
 
 def _refine(a: Singles, b: Singles, place: Floats, proportions: Floats) -> Floats:

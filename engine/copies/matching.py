@@ -15,19 +15,20 @@ from nearsight.engine.copies.differences import excess
 from nearsight.engine.copies.remaking import Remake, grey
 
 _MOST_TRIMMED = 0.15  # From one edge, as a share of the side.
-_MOST_STRETCHED = 2
+_MOST_STRETCHED = 2  # As when a wide photo is squeezed into a square.
 _SMALLEST = 16  # A picture shrunk to less than this on its longer side could be of anything.
 _BLANK = 3  # The most that the grey levels of an empty picture vary.
 _SOFTER = 0.3  # A blur of this variance, in pixels, has cost detail.
 # These two were chosen on 700 generated copies, made with four resamplers and nine compressions.
 _NOTHING_NEW = 0.3  # The log of how far the error in an enlargement may exceed its compression's.
 _CLEARLY = 0.03  # By so much, one order of events must be likelier than the other.
-_UNEXPLAINED, _EVEN = 0.5, 0.04  # That log, past which grain is looked at, and how it varies.
-_SAME_SCALE = 0.002
+_UNEXPLAINED = 0.5  # Past this value of that log, two pictures may be two grainy shots.
+_EVEN = 0.04  # The share by which the JPEGs of two such shots differ in size.
+_SAME_SCALE = 0.002  # Of the area. It is less than one pixel's resizing of a small picture.
 # A picture this much blurred is shrunk until it has this share of the other's fine detail.
 _MUCH_SOFTER, _AS_DETAILED, _SHRINKINGS = 1.0, 0.7, (1, 2, 3, 4, 6)
 # Thumbnails were themselves rounded, resampled and compressed: an edge may be off by so many
-# pixels, and the differences so many times what is explained.
+# pixels, and the differences so many times what is explained, if shrunk alike and if not.
 _ROUGH_SLACK, _ROUGH_EXCESS = 3, (1.5, 3.5)
 
 
@@ -74,6 +75,7 @@ def match(first: Version, second: Version, guess: Floats | None = None) -> Match
 
 
 def _in_full(first: Version, second: Version, place: Floats, remakes: list[Remake]) -> Match | None:
+    """The finer is remade into the coarser, and the other way if it may be an enlargement."""
     a, b, compressions = first.image, second.image, (first.compression, second.compression)
     if not (whole := _untrimmed(a, b, place)):
         return None

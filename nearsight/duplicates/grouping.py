@@ -17,7 +17,7 @@ from nearsight.engine.threads import spread
 Pair = tuple[int, int]
 
 _AT_A_TIME = 32  # Fixed, since the pairs that are passed over must not depend on the cores.
-_OFTEN = 0.02
+_OFTEN = 0.02  # A few such pairs among many photos are no reason to read them all.
 _MOST_MOVES = 4  # One that its new leader sets free can move again, but the rounds must end.
 _CLEARLY_WORSE = 1.3  # A copy that fits a second picture no worse than this may be of either.
 

@@ -22,14 +22,16 @@ from nearsight.progress import Progress, Reporter
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_PREVIEW_PIXELS = 2_500_000
+_PREVIEW_PIXELS = 2_500_000  # An A4 page at 150 dpi, where small print can be read.
 _BACKUP = re.compile(
-    r"back.?ups?|snapshots?|(?<![a-z])(bak|bkp|old|copy|copies|dupes?|duplicates?|trash|te?mp)(?![a-z])",
+    r"back.?ups?|snapshots?"
+    r"|(?<![a-z])(bak|bkp|old|copy|copies|dupes?|duplicates?|trash|te?mp)(?![a-z])",
     re.IGNORECASE,
 )
 # What file managers and browsers add to the name of a second file.
 _COPY = re.compile(
-    r"\(\d+\)|conflict|(?<![a-z])(copy|copie|copia|cópia|kopie|kopia|bak|backup)(?![a-z])|копия|コピー|副本",
+    r"\(\d+\)|conflict|копия|コピー|副本"
+    r"|(?<![a-z])(copy|copie|copia|cópia|kopie|kopia|bak|backup)(?![a-z])",
     re.IGNORECASE,
 )
 

@@ -3,7 +3,7 @@
 import threading
 from contextlib import nullcontext
 from dataclasses import astuple
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,8 @@ from nearsight.loading.kinds import THUMBNAIL_SIDE
 
 _MOST_PIXELS = 26_000_000  # A larger picture is halved until it fits.
 _MOST_TIMES = 64  # So is one with this many times the pixels of the other.
-_LARGE, _LARGE_AT_ONCE = 4_000_000, 3
-_SIMILAR_SIZE = 0.7
+_LARGE, _LARGE_AT_ONCE = 4_000_000, 3  # Pairs of more pixels take turns, to bound the memory.
+_SIMILAR_SIZE = 0.7  # Pictures whose areas are nearer than this are halved equally often.
 # The JPEG qualities that stand in for another lossy format, and for a palette.
 _LOSSY_QUALITY, _PALETTE_QUALITY = 50, 95
 # The roughest that a thumbnail may be: of a small file, and of one that it averages well.
@@ -35,7 +35,7 @@ class Judge:
         self.puzzling: set[int] = set()  # Those that differed from another only in full.
 
     def verdict(self, first: int, second: int) -> Match | None:
-        """Whether two contents are one picture. It raises `OutOfReach` if they may be, or were."""
+        """Whether two contents are one picture. If they may be and one is away, it raises."""
         originals, turned = self._originals, first > second
         pair = sorted((first, second))
         question = "match", *map(originals.digest, pair)
@@ -93,11 +93,11 @@ def _version(frame: Picture, header: Header) -> Version:
 
 def _match_files(contents: list[bytes], limits: list[int], place: Floats) -> Match | None:
     headers, matches = [read_header(it) for it in contents], []
-
-    def versions(k: int) -> "map[Version]":
-        return map(lambda it: _version(it, headers[k]), read_frames(contents[k], limits[k]))  # noqa: C417
-
-    for first, second in zip_longest(versions(0), versions(1)):
+    frames = map(read_frames, contents, limits)
+    versions = (
+        map(_version, each, repeat(header)) for each, header in zip(frames, headers, strict=True)
+    )
+    for first, second in zip_longest(*versions):
         if not (found := first and second and match(first, second, place)):
             return None
         matches.append(found)
