@@ -1,5 +1,6 @@
 """`nearsight remove`."""
 
+import sys
 from typing import Annotated
 
 from typer import Argument
@@ -19,5 +20,5 @@ def remove(
         print_json({"removed": name})
     else:
         say(f'Removed "{name}".')
-        if item:
+        if item and sys.stderr.isatty():  # A script may take anything there for a fault.
             note(f"To undo that: nearsight trash --restore {item.id}")

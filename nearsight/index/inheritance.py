@@ -49,8 +49,9 @@ def settle(session: Session, turn: int, edits: list[Pair], looked_at: list[FileR
     """Make the `edits` and the pairs by content. Rows that stay wait for later turns only."""
     olds, news = heirs.by_content(session)
     ids = [it.id for it in [*olds, *looked_at, *(new for _, new in edits)]]
-    now = images.with_ids(session, ids)  # Labelling goes on while thumbnails are compared.
-    pairs = [(now[old.id], now[new.id]) for old, new in edits if now[new.id].label is None]
+    now = images.with_ids(session, ids)  # Labelling and emptying go on during a run.
+    pairs = [(now[old.id], now[new.id]) for old, new in edits if old.id in now]
+    pairs = [(old, new) for old, new in pairs if new.label is None]
     used = {it.id for pair in pairs for it in pair}
     copies = Counter(it.digest for it in images.with_digests(session, (it.digest for it in news)))
 

@@ -15,7 +15,8 @@ def folder(tmp_path):
     return tmp_path / "photos"
 
 
-def test_a_removed_collection_is_listed_restored_and_destroyed(run, photos):
+def test_a_removed_collection_is_listed_restored_and_destroyed(run, photos, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     hint = run("remove photos").err
     [item] = run("trash --json").json["trash"]
     assert f"--restore {item['id']}" in hint
