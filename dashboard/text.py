@@ -29,6 +29,11 @@ def plotted(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "&#37;{")
 
 
+def abridged(text: str) -> str:
+    """A Plotly label that leaves its figure room. Names differ most at their ends."""
+    return plotted(text if len(text) <= 22 else f"{text[:12]}…{text[-9:]}")
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 import nearsight as ns
 from nearsight.dashboard import palette
 from nearsight.dashboard.figures.style import Figure, lines, styled
-from nearsight.dashboard.text import NO_CATEGORY, plotted
+from nearsight.dashboard.text import NO_CATEGORY, abridged, plotted
 
 MOST_CONFUSED = 40
 
@@ -75,8 +75,16 @@ def category_curves(results: Sequence[ns.Scores], category: str, best: bool) -> 
     parts = [it.categories[category] for it in results]
     figure = _curves(results, [it.best.curve if best else it.curve for it in parts])
     axis = {"range": [0, 1.03], "tickvals": [0, 0.5, 1]}
-    title = {"text": plotted(category), "font": {"size": 14}}
+    title = {"text": abridged(category), "font": {"size": 14}}
     return styled(figure, 190, title=title, showlegend=False, xaxis=axis, yaxis=axis)
+
+
+def _category_axis(names: Sequence[str]) -> dict[str, Any]:
+    return {
+        "type": "category",
+        "showgrid": False,
+        "labelalias": {plotted(it): abridged(it) for it in names if abridged(it) != plotted(it)},
+    }
 
 
 def confusion(scores: ns.Scores) -> Figure:
@@ -102,8 +110,8 @@ def confusion(scores: ns.Scores) -> Figure:
     return styled(
         go.Figure(cells),
         min(200 + 24 * len(table), 900),
-        xaxis={"title": "Category of the first results", "type": "category", "showgrid": False},
-        yaxis={"title": "Query", "type": "category", "autorange": "reversed", "showgrid": False},
+        xaxis={"title": "Category of the first results", **_category_axis(found)},
+        yaxis={"title": "Query", "autorange": "reversed", **_category_axis(list(table))},
     )
 
 

@@ -12,7 +12,7 @@ from skimage.measure import points_in_poly
 import nearsight as ns
 from nearsight.dashboard import palette
 from nearsight.dashboard.figures.style import Figure, styled
-from nearsight.dashboard.text import NO_CATEGORY, plotted
+from nearsight.dashboard.text import NO_CATEGORY, abridged, plotted
 
 _NAMED = 24  # The largest categories, each with its own colour and shape. The rest are grey.
 MOST_DOTS = 5000  # More would hide each other, and slow each redraw and selection.
@@ -39,7 +39,7 @@ def collection_map(layout: ns.Layout) -> Figure:
                 y=layout.points[members, 1],
                 customdata=members.tolist(),
                 text=[plotted(layout.paths[at]) for at in members],
-                name=plotted(name),
+                name=abridged(name),
                 mode="markers",
                 marker=marker,
                 unselected={"marker": {"opacity": 0.35}},

@@ -5,7 +5,7 @@ import pytest
 
 import nearsight as ns
 from nearsight.dashboard.figures import maps
-from paging import figures, paths, visit, words
+from paging import figures, paths, settle, visit, words
 
 
 def test_the_map_has_a_colour_for_each_category_and_follows_changes(pets):
@@ -27,6 +27,16 @@ def test_duplicates_are_grouped(pets, folder):
     shutil.copy(folder / "cats" / "0.png", folder / "copy.png")
     pets.index()
     assert sorted(paths(visit("duplicates"))) == ["cats/0.png", "copy.png"]
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_a_copy_whose_file_has_gone_is_no_longer_the_one_to_keep(pets, folder, reloaded):
+    for name in "a.png", "b.png":
+        shutil.copy(folder / "cats" / "0.png", folder / name)
+    pets.index()
+    app = visit("duplicates")
+    (folder / (gone := paths(app)[0])).unlink()
+    assert paths(visit("duplicates") if reloaded else settle(app))[0] != gone
 
 
 @pytest.mark.parametrize(

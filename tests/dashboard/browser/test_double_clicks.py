@@ -17,6 +17,7 @@ GAPS = (0, 60, 100, 150)  # Milliseconds.
 CONTROLS = ":is(button, summary, [role=tab], label:has(input), [type=checkbox]):visible"
 MAIN = "[data-testid=stMainBlockContainer]"
 BAR, DIALOG = "[data-testid=stBottomBlockContainer]", "[role=dialog]"
+UNDRAWN = "[class*=st-key-grid-]:not(:has(figure)), .stPlotlyChart:not(:has(.main-svg))"
 # Controls that are alike but for their picture or figure are one kind.
 KINDS = """controls => controls.map(it => {
   const idle = it.disabled || it.matches("label input, [data-testid=stElementToolbar] *");
@@ -82,6 +83,7 @@ def test_every_control_takes_a_double_click_as_one(page, folder, address, within
             ).click()
         page.locator(within).locator(CONTROLS).first.wait_for()
         at_rest(page)
+        expect(page.locator(UNDRAWN)).to_have_count(0)
         return seen()
 
     def seen():

@@ -65,7 +65,7 @@ def test_an_open_dialog_does_not_delete_the_next_holder_of_the_name(page, pets, 
     pets.delete()
     other.rename("pets")
     in_dialog(page, "Delete it").click()
-    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_be_visible()
     assert len(other) == 11
 
 
