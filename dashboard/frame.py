@@ -145,12 +145,12 @@ def collection() -> ns.Collection:
     """The chosen collection, if it can be searched."""
     if summary := chosen():
         busy = indexing.follow(opened(), summary)
-        if summary.images:
+        if len(opened()):  # Indexing may have ended since the summary was made.
             check_defaults(opened())
             return opened()
         if busy:
             st.button("Show what is in so far")
-        if busy or summary.unfinished:
+        if busy or opened().unfinished:
             raise Halt
     advice = "Bring a folder of pictures or a ZIP, or start with the demo."
     raise next_step("No pictures yet", advice, "Add pictures", "collections", new=not summary)

@@ -47,10 +47,11 @@ def follow(collection: ns.Collection, summary: ns.Summary) -> bool:
         if report := waiting.collect((collection, "indexing"), "Reading the files"):
             st.session_state.indexed = collection, collection.revision, report
             undoing.offer(report.trash_item)
+            st.rerun()  # What is above was drawn before it ended.
     if collection.unfinished:
         lack = f"This collection is only partly indexed, with {counted(len(collection), 'picture')}"
         _offer_rescan(collection, f"{lack} so far. Labels may be missing too.", "Finish indexing")
-    elif summary.outdated and not latest_report(collection):
+    elif summary.outdated:
         _offer_rescan(collection, "Another version of Nearsight indexed it.", "Index it again")
     return False
 

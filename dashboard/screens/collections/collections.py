@@ -9,10 +9,11 @@ from nearsight.dashboard.text import Halt, literal, plain_errors
 
 
 def new_collection() -> None:
-    for name in summaries:
-        if indexing.running(collection := ns.Collection.open(name)):
-            st.markdown(f"**{literal(name)}** is being indexed.")
-            indexing.watch(collection)
+    for it in summaries.values():
+        if indexing.running(collection := ns.Collection.with_id(it.id)):
+            st.markdown(f"**{literal(it.name)}** is being indexed.")
+        if not indexing.watch(collection) and it.unfinished and not collection.unfinished:
+            st.rerun()  # It has ended since the list was drawn.
     st.subheader("New collection")
     adding.to_new_collection()
     if "demo" not in summaries and st.button(
