@@ -125,7 +125,8 @@ def _when_softened(
     whole = _untrimmed(a, b, place)
     if factor == 1 or not whole or not whole[0] or size.max() < _SMALLEST:
         return None
-    misfit = excess(*Remake(a, b, place, True).whole(), pair[1].compression.shrunk(factor), True)
+    soft = Version(b, pair[1].compression.shrunk(factor))
+    misfit = excess(*Remake(a, soft, place, True).whole(), soft.compression, True)
     return Match((not sharp, bool(sharp)), sharp, misfit) if misfit <= 1 else None
 
 
@@ -147,8 +148,10 @@ def _fine_detail(image: Image.Image) -> float:
 
 def _remakes(first: Version, second: Version, place: Floats, quick: bool = False) -> list[Remake]:
     """Of the second from the first, and of the first from the second."""
-    a, b = first.image, second.image
-    return [Remake(a, b, place, quick), Remake(b, a, inverse(place), quick)]
+    return [
+        Remake(first.image, second, place, quick),
+        Remake(second.image, first, inverse(place), quick),
+    ]
 
 
 def _stretched(first: Image.Image, second: Image.Image, place: Floats, pixels: float = 1) -> bool:

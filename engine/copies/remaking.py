@@ -10,6 +10,7 @@ from scipy.optimize import lsq_linear
 
 from nearsight.engine.arrays import Floats, Singles
 from nearsight.engine.copies.alignment import smooth
+from nearsight.engine.copies.compression import Version
 
 Pair = tuple[int, int]
 Box = tuple[float, float, float, float]
@@ -19,7 +20,7 @@ _SAMPLE = 192  # Choices are made on a square of this side, where the detail is 
 _BLOCK = 16  # The sample starts on JPEG's grid.
 # A mix of these Gaussians stands for any kernel, from mild sharpening to a sixfold enlargement.
 _BLURS, _WEIGHTS = np.array([0.7, 1.4, 2.8]), ([-1, -0.5, 0], 1.5)
-_CLEARLY_BETTER = 0.8
+_CLEARLY_BETTER, _EXACT = 0.8, 0.1  # Shares of the error that is left otherwise.
 _GAMMA = 2.2
 _LIGHT = ((np.arange(256) / 255) ** _GAMMA).tolist()
 
@@ -60,16 +61,15 @@ def grey(image: Image.Image) -> Singles:
 
 
 class Remake:
-    """The likeliest way from `source` to `target`, which lies at `place` in it.
+    """The likeliest way from `source` to a target, the `copy`, which lies at `place` in it.
 
     `made` and `wanted` are samples of the result and of the target. `blur` is how much softer the
     target is than a sharp resampling, as a variance in its pixels. If `quick`, only one
     resampler is tried.
     """
 
-    def __init__(
-        self, source: Image.Image, target: Image.Image, place: Floats, quick: bool
-    ) -> None:
+    def __init__(self, source: Image.Image, copy: Version, place: Floats, quick: bool) -> None:
+        target = copy.image
         start = place[:2] * source.size
         self._scale = (place[2:] - place[:2]) * source.size / target.size
         low = np.maximum(np.ceil(-start / self._scale - 0.01), 0)
@@ -88,8 +88,14 @@ class Remake:
         resamplers = _RESAMPLERS if self.resampled and not quick else _RESAMPLERS[:1]
         tries = [self._part(it, corner, self.wanted.size) for it in resamplers]
         greys, wanted = [grey(it) for it in tries], grey(self.wanted)
-        best = int(np.argmin([smooth(it - wanted, 0.7).var() for it in greys]))
-        self._resampler, self._kernel = resamplers[best], _softening(greys[best], wanted)
+        gaps = np.array([smooth(it - wanted, 0.7).var() for it in greys])
+        # Rough compression favours a soft resampler, unless repeating it gives the very pixels.
+        saved = (grey(copy.compression.apply(it)) for it in tries)
+        repeated = np.array([smooth(it - wanted, 0.7).var() for it in saved])
+        exact = repeated.min() < _EXACT * gaps.min()
+        best = int((repeated if exact else gaps).argmin())
+        self._resampler = resamplers[best]
+        self._kernel = None if exact else _softening(greys[best], wanted)
         self.made = self._softened(tries[best])
         self.blur = float(_blur_weights(greys[0], wanted)[0] @ _BLURS**2)
 
