@@ -7,13 +7,13 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, indexing, undoing
-from nearsight.dashboard.presses import ignore_double_clicks, pressed
+from nearsight.dashboard.presses import pressed, watch_presses
 from nearsight.dashboard.text import Halt, literal, plain_errors, warn
 
 
 def draw(title: str, page: Callable[[], None]) -> None:
     """Run a page inside its frame."""
-    ignore_double_clicks()
+    watch_presses()
     address.rejected().clear()
     st.session_state.arrived = st.session_state.get("title") != title
     st.session_state.title = title

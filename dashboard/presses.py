@@ -9,8 +9,8 @@ import streamlit as st
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
-def ignore_double_clicks() -> None:
-    """From now on the browser takes a double click on any control for a single one."""
+def watch_presses() -> None:
+    """From now on the browser takes a double click for one, and no form outruns its uploads."""
     st.components.v2.component("presses", js=_SCRIPT)(key="presses")
 
 

@@ -72,7 +72,7 @@ def _ask(key: str, label: str, named: bool) -> _Addition | None:
         key=f"{key}-kind",
         label_visibility="collapsed",
     )
-    with st.form(f"{key}-{kind}", border=False):
+    with st.form(f"{key}-{kind}", enter_to_submit=False, border=False):  # Enter would not wait.
         above = st.container()
         st.caption(
             "Categories come from sub-folders, or from a table with columns `path` and `category`."

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import nearsight as ns
-from clicking import button, downloaded, in_dialog, upload
+from clicking import button, downloaded, in_dialog
 from photos import png
 
 pytestmark = pytest.mark.browser
@@ -44,7 +44,7 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
     archive = shutil.make_archive(tmp_path / "holiday", "zip", tmp_path, "photos")
     page.goto("/")
     button(page, "Add pictures").click()
-    upload(page, archive)
+    page.locator("input[type=file]").first.set_input_files(archive)
     button(page, "Create and index").click()
     expect(page.get_by_text("12 added, 1 skipped")).to_be_visible()
     button(page, "Search it").click()

@@ -9,6 +9,15 @@ from photos import png, write_photos
 
 pytestmark = pytest.mark.browser
 
+HOLD_ONE_MESSAGE = """() => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    const copy = message.slice();
+    WebSocket.prototype.send = send;
+    window.letGo = () => this.send(copy);
+  };
+}"""
+
 
 @pytest.fixture
 def other(folder):
@@ -119,15 +128,19 @@ def test_a_tick_does_not_pass_to_a_new_picture_of_the_same_name(page, pets, fold
 def test_indexing_cannot_start_while_files_are_uploading(page):
     page.goto("/collections")
     upload(page, as_file("first.png", png(0)))
-    expect(button(page, "Create and index")).to_be_enabled()
-    held = []
+    create, held = button(page, "Create and index"), []
+    expect(create).to_be_enabled()
     page.route("**/upload_file/**", lambda route: held.append(route))
+    page.evaluate(HOLD_ONE_MESSAGE)
+    page.locator("input[type=file]").first.set_input_files(as_file("second.png", png(1)))
+    page.wait_for_function("() => Boolean(window.letGo)")
+    page.get_by_text("Create and index").first.click(force=True)
     with page.expect_request("**/upload_file/**"):
-        upload(page, as_file("second.png", png(1)))
-    expect(page.get_by_test_id("stFileChip")).to_have_count(2)
-    expect(button(page, "Create and index")).to_be_disabled(timeout=20_000)
+        page.evaluate("letGo()")
+    expect(create).to_be_disabled()
+    page.get_by_role("textbox", name="Name").press("Enter")
     held[0].continue_()
-    button(page, "Create and index").click()
+    create.click()
     expect(page.get_by_text("2 added")).to_be_visible()
 
 

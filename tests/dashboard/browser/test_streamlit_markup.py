@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect
 
-from clicking import button
+from clicking import as_file, button, upload
 from photos import png
 
 pytestmark = pytest.mark.browser
@@ -19,7 +19,15 @@ NAMED_ON = {
         "stNumberInput",
     ],
     "/": ["stPagination"],
-    "/collections": ["stFileUploader", "stDataFrame", "stElementToolbar", "stHeaderActionElements"],
+    "/collections": [
+        "stFileUploader",
+        "stFileChip",
+        "stForm",
+        "stFormSubmitButton",
+        "stDataFrame",
+        "stElementToolbar",
+        "stHeaderActionElements",
+    ],
 }
 
 
@@ -33,6 +41,8 @@ def test_streamlit_still_has_each_element_that_we_name(page, pets):
         if "like" in address:
             page.get_by_label("Select 0.png").check()
             button(page, "Advanced").click()
+        if "collections" in address:
+            upload(page, as_file("new.png", png(9)))
         for name in names:
             expect(page.get_by_test_id(name).first).to_be_attached()
 
