@@ -1,7 +1,7 @@
 """A collection's sources, and its files: the images, and those that are removed or gone."""
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -230,6 +230,15 @@ def sizes(session: Session, digests: Iterable[str]) -> dict[str, tuple[int, int]
     sql = """SELECT DISTINCT digest, (width, height) FROM files
              WHERE collection = $me AND width > 0 AND digest IN (SELECT unnest($digests))"""
     return dict(session.run(sql, digests=list(digests)).fetchall())
+
+
+def set_sizes(session: Session, found: Mapping[str, tuple[int, int]]) -> None:
+    """Store the width and height of content that has been decoded again, by digest."""
+    sizes = [{"digest": digest, "w": w, "h": h} for digest, (w, h) in found.items()]
+    sql = """UPDATE files SET width = w, height = h, unchecked = false FROM sizes
+             WHERE collection = $me AND files.digest = sizes.digest"""
+    session.run(sql, sizes=pa.Table.from_pylist(sizes))
+    session.mark_changed()
 
 
 def table(session: Session) -> pa.Table:

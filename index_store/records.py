@@ -96,6 +96,17 @@ def outdated(session: Session, pipeline: int) -> list[int]:
     return _positions(session, f"digest IN ({digests})", pipeline=pipeline)
 
 
+def unchecked(session: Session) -> list[int]:
+    """The positions of the images that a version before format 3 decoded."""
+    return _positions(session, "unchecked")
+
+
+def mark_checked(session: Session, digests: Iterable[str]) -> None:
+    sql = """UPDATE files SET unchecked = false
+             WHERE collection = $me AND unchecked AND digest IN (SELECT unnest($digests))"""
+    session.run(sql, digests=list(digests))
+
+
 def _positions(session: Session, test: str, **values: object) -> list[int]:
     if not session.count(f"FROM images WHERE collection = $me AND {test}", **values):
         return []  # The usual answer needs no sorting.

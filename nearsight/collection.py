@@ -32,7 +32,7 @@ from nearsight.index.indexer import Indexer, checked_extras
 from nearsight.index.labelling import ImportedLabels, LabelsSource
 from nearsight.index.on_demand import is_prepared, open_view
 from nearsight.index.report import IndexReport
-from nearsight.index.sources import Location, locate, locate_all, relocate
+from nearsight.index.sources import Location, excluded_patterns, locate, locate_all, relocate
 from nearsight.index.unfinished import Extras, is_unfinished
 from nearsight.index_store import collections, images, problems
 from nearsight.index_store.collections import CollectionStore
@@ -234,6 +234,7 @@ class Collection:
         *sources: Location | Iterable[Location],
         labels: LabelsSource | None = None,
         probes: str | None = None,
+        exclude: str | Iterable[str] | None = None,
         scheduler: str | None = None,
         within: Sequence[Path] | None = None,
         progress: Reporter = quiet,
@@ -245,6 +246,8 @@ class Collection:
                 and finish whatever was cut off.
             labels: A file with the columns path and category, or its bytes.
             probes: Also compute this probe set now.
+            exclude: Patterns of files and folders to leave out, such as "*.png" or "drafts/".
+                They join those that the collection remembers; "" clears those.
             scheduler: The address of a Dask scheduler to compute on.
             within: Index nothing outside these folders.
             progress: Is told how far the work has got.
@@ -252,7 +255,7 @@ class Collection:
         Example:
             >>> photos.index("pictures", "cat.jpg").added
         """
-        named, given = locate_all(sources, within), checked_extras(probes, labels)
+        named, given = locate_all(sources, within), checked_extras(probes, labels, exclude)
         with self._store.sole_writer(), workers(scheduler) as pool:
             indexer = Indexer(self._store, pool, reporter(progress), within)
             return indexer.add(named, given) if sources else indexer.rescan(given)
@@ -515,6 +518,11 @@ class Collection:
         """
         with self._store.session() as session:
             return [source.location for source in images.sources(session)]
+
+    @property
+    def exclusions(self) -> list[str]:
+        """The patterns that were given to `index` as `exclude`, and that rescans leave out."""
+        return excluded_patterns(self._store)
 
     def skipped(self) -> list[Skipped]:
         """The files that indexing has left out, and why. Each is listed until it is tried again.

@@ -3,11 +3,11 @@
 A *place* is the left, top, right and bottom of the second picture, as shares of the first's sides.
 """
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from nearsight.engine.arrays import Array, Floats, Singles
+from nearsight.engine.opencv import cv2
 
 WHOLE: Floats = np.array([0.0, 0.0, 1.0, 1.0])
 

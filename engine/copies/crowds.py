@@ -4,12 +4,12 @@ Their outlines are all the same, and a trim changes more than another total does
 up once with one of them. What then still differs is compared, for all pairs, in a matrix product.
 """
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from nearsight.engine.arrays import Indices, Singles
 from nearsight.engine.copies.alignment import WHOLE, inverse, line_up, shared, smooth
+from nearsight.engine.opencv import cv2
 
 _COARSER = 1, 4, 4  # For lightness and the two planes of colour.
 _VALUES = 1 << 25  # A crowd's marks hold at most this many.

@@ -8,12 +8,12 @@ other cells of that contrast. What compression does is found by repeating it.
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from nearsight.engine.arrays import Array, Singles
 from nearsight.engine.copies.compression import Compression
+from nearsight.engine.opencv import cv2
 
 _CELL, _LEVELS = 4, 4  # Each level halves the sides, so that wide faint changes show too.
 _RINGING = 13  # An edge disturbs pixels this far apart, through JPEG's blocks of 8.

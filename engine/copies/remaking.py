@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import cv2
 import numpy as np
 from PIL import Image
 from scipy.optimize import lsq_linear
@@ -11,6 +10,7 @@ from scipy.optimize import lsq_linear
 from nearsight.engine.arrays import Floats, Singles
 from nearsight.engine.copies.alignment import smooth
 from nearsight.engine.copies.compression import Version
+from nearsight.engine.opencv import cv2
 
 Pair = tuple[int, int]
 Box = tuple[float, float, float, float]

@@ -1,5 +1,6 @@
 """`nearsight index`."""
 
+import shlex
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +13,8 @@ from nearsight.cli.app import Json, Name, Scheduler, app
 from nearsight.cli.output import note, print_json, progress_bar, say
 from nearsight.cli.stopping import stoppable
 
+_MOST_LISTED = 200  # A data set's archive may hold another file for each picture.
+
 
 @app.command()
 @stoppable
@@ -21,7 +24,7 @@ def index(
         list[str] | None,
         Argument(
             metavar="SOURCE",
-            help="Folders, pictures or ZIP archives. With none, rescan the collection.",
+            help="Folders, pictures or ZIP and tar archives. With none, rescan the collection.",
         ),
     ] = None,
     labels: Annotated[
@@ -30,6 +33,10 @@ def index(
     ] = None,
     probes: Annotated[
         str | None, Option(metavar="SET", help="Also compute this probe set, such as semantic.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help='Leave out what matches, now and in rescans. "" clears them.'),
     ] = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -40,7 +47,12 @@ def index(
     try:
         with progress_bar() as progress:
             report = photos.index(
-                *sources or [], labels=labels, probes=probes, scheduler=scheduler, progress=progress
+                *sources or [],
+                labels=labels,
+                probes=probes,
+                exclude=exclude,
+                scheduler=scheduler,
+                progress=progress,
             )
     except ns.NearsightError:
         with suppress(ns.NearsightError):
@@ -48,6 +60,9 @@ def index(
                 photos.delete(if_empty=True)  # A mistyped path leaves nothing behind.
         raise
     print_report(report, as_json, labelled=labels is not None)
+    for file in [] if as_json else report.labels_files:
+        command = shlex.join(["nearsight", "index", "-c", photos.name, "--labels", file])
+        note(f"Found a labels file. To use it: {command}")
     if not as_json and (removed := photos.count_removed()):
         note(f"Passed over, as removed earlier: {removed:,}")
 
@@ -58,12 +73,15 @@ def print_report(report: "ns.IndexReport", as_json: bool, labelled: bool = False
         print_json({key: it for key, it in asdict(report).items() if it is not None})
         return
     for heading, problems in (("Skipped", report.skipped), ("Labels", report.label_problems)):
-        for problem in problems:
+        for problem in problems[:_MOST_LISTED]:
             note(f"{heading}: {problem.path}: {problem.reason}")
+        if more := problems[_MOST_LISTED:]:
+            note(f"{heading}: {len(more):,} more, which --json and the dashboard list.")
     if item := report.trash_item:
         note(f"{item.summary} To undo that: nearsight trash --restore {item.id}")
     if not (report.added or report.unchanged or report.moved or report.skipped):
         note("No pictures were found.")
-    counts = {**vars(report), "skipped": len(report.skipped), "label_problems": 0, "trash_item": 0}
+    counts = {name: it for name, it in vars(report).items() if isinstance(it, int)}
+    counts["skipped"] = len(report.skipped)
     always = ["added", "labelled"] if labelled else ["added"]
     say(", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in always))

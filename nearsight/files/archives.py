@@ -29,10 +29,15 @@ _Placed = list[tuple[Entry, list[str]]]
 
 
 class Delivery(NamedTuple):
-    """Files that came together. `saved` pairs the name each came with and the path it was given."""
+    """Files that came together. `saved` pairs the name each came with and the path it was given.
+
+    `wrapper` is the folder that was dropped from the front of those names, if any.
+    """
 
     saved: list[tuple[str, str]]
     skipped: list[Skipped]
+    wrapper: str = ""
+    excluded: int = 0
 
 
 def is_archive(name: str) -> bool:
@@ -62,9 +67,9 @@ def unpack(archive: Path | IO[bytes], destination: Path, category: str | None = 
                 "The file is not a ZIP or tar archive, or is damaged or cut off."
             ) from error
         placed, skipped = _place(entries)
-        placed, _ = _unwrap(placed, category)
+        placed, wrapper = _unwrap(placed, category)
         with saving.disk_errors():
-            return _extract_all(placed, destination, Delivery([], skipped))
+            return _extract_all(placed, destination, Delivery([], skipped, wrapper))
 
 
 def save_upload(name: str, data: bytes, destination: Path) -> str:

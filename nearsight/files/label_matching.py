@@ -3,10 +3,11 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from nearsight.errors import NearsightError
 from nearsight.files import formats, names
 from nearsight.files.folders import Skipped
 from nearsight.files.label_rows import Row, Sheet
@@ -17,6 +18,7 @@ Problem = tuple[Row, str]
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|\w+://")
 # Data sets repeat their file names in each of these, and no folder is renamed from one to another.
 _SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id|idation)?|test(ing)?)(?![a-z])")
+_USED = "it and those like it were used all the same"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,17 @@ def match_labels(
     return Labels(categories, reported, uncategorised)
 
 
+def check_names_any(sheet: Sheet, paths: Iterable[str]) -> None:
+    """Refuse a file that is plainly about other pictures: no row even has the name of one."""
+    rows = [row for row in sheet.rows if row.category and not row.fault]
+    named = {key_of(row.path)[-1:] for row in rows}
+    if rows and not any(key_of(path)[-1:] in named for path in paths):
+        raise NearsightError(
+            f"No row of the labels file names one of these pictures (line {rows[0].line} has "
+            f'"{rows[0].path}" as its path), so nothing was indexed.'
+        )
+
+
 class _Match(NamedTuple):
     """A row and its image. The row's `lead` is its folders above the image's path.
 
@@ -95,10 +108,15 @@ def _in_their_places(matches: list[_Match], problems: list[Problem]) -> list[_Ma
     best: dict[Parts, float] = defaultdict(float)
     for match in (it for it in matches if it.lead):
         best[match.root] = max(best[match.root], match.agreed if match.clash else math.inf)
-    kept, noted = [], set()
+    kept, noted = [], set[tuple[Parts, Parts]]()
     for match in matches:
         if not match.clash:
             kept.append(match)
+            unknown = not match.root and _SPLIT.search(lead := "/".join(match.lead))
+            if unknown and (match.lead, ()) not in noted:
+                noted.add((match.lead, ()))
+                doubt = f"it is not known where the image {match.image} came from"
+                problems.append((match.row, f'is in "{lead}", but {doubt}; {_USED}'))
             continue
         theirs, ours = match.clash
         absolute = bool(_ABSOLUTE.match(match.row.path))
@@ -120,7 +138,7 @@ def _in_their_places(matches: list[_Match], problems: list[Problem]) -> list[_Ma
             and (match.lead, match.root) not in noted
         ):
             noted.add((match.lead, match.root))
-            problems.append((match.row, f"{where}; it and those like it were used all the same"))
+            problems.append((match.row, f"{where}; {_USED}"))
     return kept
 
 

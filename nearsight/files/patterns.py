@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from nearsight.files import names
 
@@ -26,6 +27,11 @@ class Patterns:
 
     def __bool__(self) -> bool:
         return bool(self._expressions)
+
+    def covers(self, path: str) -> bool:
+        """Whether a pattern is for this file, or for a folder that it lies in."""
+        folders = map(str, PurePosixPath(path).parents[:-1])
+        return self.match(path) or any(self.match(it, is_folder=True) for it in folders)
 
     def match(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a pattern is for this relative path."""

@@ -56,6 +56,7 @@ class Batcher:
     def _begin(self) -> None:
         self.rows: list[FileRow] = []  # Not yet committed.
         self._arrays: dict[tuple[str, int], dict[str, Array]] = defaultdict(dict)
+        self._sizes: dict[str, tuple[int, int]] = {}
         self._count = self._bytes = 0
         self._due = time.monotonic() + _BATCH_SECONDS
 
@@ -66,6 +67,7 @@ class Batcher:
         for recipe, array in analysis.arrays.items():
             self._arrays[recipe, pipeline][digest] = array
             self._bytes += array.nbytes
+        self._sizes[digest] = analysis.size
         if row:
             self.rows.append(row)
         if analysis.thumbnail:
@@ -79,12 +81,13 @@ class Batcher:
             self._commit()
 
     def _commit(self) -> None:
-        rows, arrays = self.rows, self._arrays
+        rows, arrays, sizes = self.rows, self._arrays, self._sizes
         self._begin()
         if rows or arrays:
             with self._store.session(write=True) as session:
                 if self._renewing:
-                    records.forget(session, {it for digests in arrays.values() for it in digests})
+                    records.forget(session, sizes)
+                    images.set_sizes(session, sizes)
                 for (recipe, pipeline), by_digest in arrays.items():
                     records.write(session, recipe, by_digest, pipeline)
                 if rows:

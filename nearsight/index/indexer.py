@@ -3,22 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
-from pathlib import Path
+from functools import partial
+from itertools import chain
+from pathlib import Path, PurePath
+from typing import Any
 
 from nearsight.engine.pipeline import Recipe, base_recipe, reading
 from nearsight.engine.settings import Settings
 from nearsight.errors import NearsightError, StoreError
+from nearsight.files import names
 from nearsight.files.archives import Delivery
 from nearsight.files.folders import Skipped, scan
-from nearsight.files.label_matching import Labels
+from nearsight.files.label_matching import Labels, check_names_any
 from nearsight.files.label_rows import read_sheet
-from nearsight.index import inheritance, labelling, relocation, tables, uploads
+from nearsight.index import inheritance, labelling, offers, relocation, rereading, tables, uploads
 from nearsight.index.report import IndexReport
 from nearsight.index.rescan import Rescan
-from nearsight.index.sources import Listing, Roots, list_all, list_named, locate
-from nearsight.index.unfinished import Extras, Job, unfinished_jobs
+from nearsight.index.sources import Listing, Roots, excluded_patterns, list_all, list_named, locate
+from nearsight.index.unfinished import Extras, Job, Kind, unfinished_jobs
 from nearsight.index.upkeep import prepare, tidy
-from nearsight.index_store import images, problems
+from nearsight.index_store import exclusions, images, problems
 from nearsight.index_store.collections import CollectionStore, disk_faults
 from nearsight.index_store.images import UPLOADS, Source
 from nearsight.loading.snapshot import Snapshot
@@ -32,10 +36,19 @@ _EVERY_RUN = -1  # In place of a source, for entries that each run looks into ag
 _REPLACED = 'Another picture has this name now. The label "{}" waits for the one that had it.'
 
 
-def checked_extras(probes: str | None, labels: labelling.LabelsSource | None) -> Extras:
-    """Refuse bad probes or a bad labels file before any work is done."""
+def checked_extras(
+    probes: str | None,
+    labels: labelling.LabelsSource | None,
+    exclude: str | Iterable[str] | None = None,
+) -> Extras:
+    """Refuse bad probes, bad patterns or a bad labels file before any work is done."""
     given = None if labels is None else labelling.labels_file(labels)[0]
-    return Extras(Settings(probes=probes).resolved().probes, given)
+    several = isinstance(exclude, Iterable) and not isinstance(exclude, str)
+    patterns: tuple[Any, ...] = tuple(exclude or ()) if several or exclude is None else (exclude,)
+    if not all(isinstance(it, str | PurePath) for it in patterns):
+        raise NearsightError('What to exclude must be patterns, such as "*.png" or "drafts/".')
+    exclude = tuple(names.printable(str(it).strip()) for it in patterns)
+    return Extras(Settings(probes=probes).resolved().probes, given, exclude)
 
 
 def _recipe_for(probes: str | None) -> Recipe:
@@ -55,7 +68,7 @@ class Indexer:
         """Also finishes earlier calls that named only these sources."""
         earlier = unfinished_jobs(self.store)
         jobs = [it for it in earlier if it.kind == "index" and {*it.named} <= {*named}]
-        with self._begun(Job.begin(self.store, "index", named, extras)) as job:
+        with self._begun("index", named, extras) as job:
             uploads.unpack(self.store, job, strict=True)
             listings = self._register(job)
         return self._run([*jobs, job], listings, [])
@@ -72,21 +85,28 @@ class Indexer:
             except NearsightError as error:
                 skipped += [(_EVERY_RUN, Skipped(str(it), str(error))) for it in job.named]
         uploads.recover_strays(self.store)
-        with self._begun(Job.begin(self.store, "rescan", (), extras)) as job:
+        with self._begun("rescan", (), extras) as job:
             listings, missing = list_all(self.store, self.within)
+            self._check_labels(job, listings)
         return self._run([*jobs, job], listings, skipped + missing)
 
     def upload(self, files: Iterable[tuple[str, bytes]], extras: Extras) -> IndexReport:
         """Also finishes earlier uploads."""
         jobs = [it for it in unfinished_jobs(self.store) if it.kind == "upload"]
         uploads.recover_strays(self.store)
-        with self._begun(Job.begin(self.store, "upload", (), extras)) as job:
+        with self._begun("upload", (), extras) as job:
             uploads.receive(self.store, job, files)
+            uploads.unpack(self.store, job)
+            self._check_labels(job, [])
         return self._run([*jobs, job], [], [])
 
     @contextmanager
-    def _begun(self, job: Job) -> Iterator[Job]:
+    def _begun(self, kind: Kind, named: Sequence[Path], extras: Extras) -> Iterator[Job]:
         """A refused call adds nothing, now or at the next rescan."""
+        job, before = Job.begin(self.store, kind, named, extras), None
+        if extras.exclude:  # They join the remembered ones, unless an empty one clears those.
+            before = excluded_patterns(self.store)
+            self._exclude(filter(None, [*before * ("" not in extras.exclude), *extras.exclude]))
         try:
             yield job
         except StoreError:
@@ -96,12 +116,26 @@ class Indexer:
             wanted = {file for it in others for file in _files(uploads.deliveries(it))}
             saved = _files(uploads.deliveries(job))
             uploads.discard_unused(self.store, [it for it in saved if it not in wanted])
+            if before is not None:
+                self._exclude(before)
             job.end()
             raise
 
+    def _exclude(self, patterns: Iterable[str]) -> None:
+        with self.store.session(write=True) as session:
+            exclusions.set_patterns(session, patterns)
+
+    def _check_labels(self, job: Job, listings: list[Listing]) -> None:
+        if labels := job.labels():
+            listed = (it.as_py() for listing in listings for it in listing.scan.files["file"])
+            came = (name for _, it in uploads.deliveries(job) for name, _ in it.saved)
+            known = Snapshot.of(self.store).column("path")
+            check_names_any(read_sheet(labels.content), chain(listed, came, known))
+
     def _register(self, job: Job) -> list[Listing]:
         named = [locate(it, self.within) for it in job.named if not uploads.is_archive(it)]
-        listings = list_named(self.store, named, len(job.named) > 1, self.within) if named else []
+        check = partial(self._check_labels, job)
+        listings = list_named(self.store, named, len(job.named) > 1, self.within, check)
         job.note("registered")
         return listings
 
@@ -126,11 +160,16 @@ class Indexer:
         self._label(report, done, rescan.turn)
         uploads.discard_unused(store, [file for _, it in done for file in _files(it)])
 
-        undescribed = tables.bring_up_to_date(store, recipes, self.workers, self.progress)
+        report.renewed, undescribed = rereading.read_again(store, self.workers, self.progress)
+        undescribed += tables.bring_up_to_date(store, recipes, self.workers, self.progress)
         if late := [(_EVERY_RUN, it) for it in undescribed]:
             self._record(late, set(), [])
         report.skipped = sorted({it for _, it in skipped + late}, key=astuple)
+        report.ignored = sum(it.scan.ignored for it in listings if it.source.source != UPLOADS)
+        report.excluded = sum(it.scan.excluded for it in listings)
+        report.excluded += sum(delivery.excluded for _, delivery in every)
         tidy(store)
+        report.labels_files = offers.labels_files(store, listings)
         for job, _ in done:
             job.end()
         return report
@@ -188,6 +227,7 @@ class Indexer:
             return
         with store.session() as session:
             paths = images.uploaded(session, _files(came))
+        match = partial(labelling.match, packed=uploads.places_in_archives(came, paths))
         for archive, delivery in came:
             for name, file, with_it in uploads.labels_files(delivery, paths):
                 if not (store.uploads / file).exists():  # A run that was then cut off has used it.
@@ -199,11 +239,11 @@ class Indexer:
                 except NearsightError as error:
                     yield f"{archive}/{name}", Labels({}, [Skipped(name, str(error))])
                 else:
-                    yield f"{archive}/{name}", labelling.match(Snapshot.of(store), sheet, with_it)
+                    yield f"{archive}/{name}", match(Snapshot.of(store), sheet, with_it)
         if labels := job.labels():
             renamed = {} if job.named[1:] else self._renamed(job, came, paths)
             sheet = read_sheet(labels.content)
-            yield labels.name, labelling.match(Snapshot.of(store), sheet, renamed=renamed)
+            yield labels.name, match(Snapshot.of(store), sheet, renamed=renamed)
 
     def _renamed(self, job: Job, came: Named, paths: dict[str, str]) -> dict[str, str]:
         """The paths of the job's images that could not have their own, by the latter."""

@@ -60,16 +60,23 @@ def match(
     sheet: Sheet,
     came: Mapping[str, str] | None = None,
     renamed: Mapping[str, str] | None = None,
+    packed: Mapping[str, str] | None = None,
 ) -> Labels:
     """Match rows to the images that `came` with the file, by the names they had, or else to any.
 
     The old names of `renamed` images mean them, unless the file uses any of their new ones.
+    `packed` has, by path, where images were within their archives.
     """
-    paths = dict(came or {path: path for path in snapshot.column("path")})
-    found = match_labels(sheet, paths)
+    places = {**snapshot.places(), **(packed or {})}
+    paths = dict(came or {path: path for path in places})
+
+    def place(name: str) -> str:
+        return name if (known := places[paths[name]]) == paths[name] else known
+
+    found = match_labels(sheet, paths, place)
     if renamed and found.categories.keys().isdisjoint(renamed.values()):
         paths |= renamed
-        found = match_labels(sheet, paths)
+        found = match_labels(sheet, paths, place)
     categories = {paths[name]: category for name, category in found.categories.items()}
     return Labels(categories, found.problems, found.uncategorised)
 

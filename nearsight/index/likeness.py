@@ -7,10 +7,10 @@ text are held to more, since two invoices may differ in one digit.
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from nearsight.engine.arrays import Pixels, Singles
+from nearsight.engine.opencv import cv2
 
 _LARGEST_SIDE, _SMALLEST_SIDE = 96, 32
 _SCALES = np.geomspace(1, 0.5, 24)  # A crop keeps at least half of the width or of the height.

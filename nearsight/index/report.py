@@ -17,6 +17,11 @@ class IndexReport:
         moved: Of those that were renamed or moved.
         removed: Of the images whose files are gone.
         labelled: Of the images that labels files named.
+        renewed: Of those that an earlier version may have misread, and that were read again.
+        excluded: Of the files and folders that match a pattern of `exclude`.
+        ignored: Of those that are hidden, or are no pictures.
+        labels_files: Tables in the indexed folders that would change some categories. Give one to
+            `import_labels` to use it.
         skipped: What was left out, and why.
         label_problems: The rows of labels files that were not used, or are in doubt.
         trash_item: Brings back the categories that those files changed, if they changed any.
@@ -32,6 +37,10 @@ class IndexReport:
     labelled: int = 0
     skipped: list[Skipped] = field(default_factory=list)
     label_problems: list[Skipped] = field(default_factory=list)
+    renewed: int = 0
+    excluded: int = 0
+    ignored: int = field(default=0, compare=False)
+    labels_files: list[str] = field(default_factory=list)
     trash_item: TrashItem | None = field(default=None, compare=False)
 
     def add_labels(self, labels: Labels) -> None:

@@ -1,7 +1,7 @@
 """Turn what a user names into a collection's sources, and list the files of each."""
 
 import os
-from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -15,7 +15,7 @@ from nearsight.files import names
 from nearsight.files.content import digest_of, read_file
 from nearsight.files.folders import Scan, Skipped, scan, scan_files
 from nearsight.index.paths import numbered, place
-from nearsight.index_store import images, problems
+from nearsight.index_store import exclusions, images, problems
 from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.index_store.images import UPLOADS, Source
 
@@ -36,7 +36,7 @@ class Listing:
 
 
 def _real(text: str) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(text.replace("\0", ""))))  # noqa: PTH111
+    return Path(os.path.realpath(names.on_disk(Path(text.replace("\0", "")))))
 
 
 def _text(source: Location) -> str:
@@ -93,12 +93,16 @@ def list_all(
 
 
 def list_named(
-    store: CollectionStore, named: Sequence[Path], prefixed: bool, within: Roots
+    store: CollectionStore,
+    named: Sequence[Path],
+    prefixed: bool,
+    within: Roots,
+    check: Callable[[list[Listing]], None],
 ) -> list[Listing]:
     """Register folders and files as sources, and list them.
 
     No file is in two sources: what lies inside a source stands for that source, and a new folder
-    takes over the sources inside it.
+    takes over the sources inside it. If `check` refuses the listings, nothing is registered.
     """
     before = _follow_links(store)
     sources = {Path(source.location): source for source in before}
@@ -121,6 +125,7 @@ def list_named(
                 source = source._replace(prefix=next(it for it in prefixes if it not in taken))
         sources[location] = source
         listings.append(Listing(source, found))
+    check(listings)
     if sorted(sources.values()) != before:
         with store.session(write=True) as session:
             register(session, sources.values())
@@ -212,19 +217,25 @@ def _join(session: Session, inner: Source, outer: Source) -> None:
     problems.replace_skipped(session, [inner.source], [], [])
 
 
+def excluded_patterns(store: CollectionStore) -> list[str]:
+    with store.session() as session:
+        return exclusions.patterns(session)
+
+
 def _scan(source: Source, store: CollectionStore, within: Roots) -> Scan:
     location = Path(source.location)
     if source.is_file:
         return scan_files(source.root, [location.name])
     # Whoever added a source allowed it. Only where its links lead is in question.
-    found = scan(location, None if within is None else [*within, location])
+    roots = None if within is None else [*within, location]
     if source.source == UPLOADS:
-        return found
+        return scan(location, roots)
+    found = scan(location, roots, excluded_patterns(store))
     if store.home.is_relative_to(location):
         own = store.home.relative_to(location).joinpath("collections").as_posix() + "/"
         found = replace(found, files=found.files.filter(~pc.starts_with(pc.field("file"), own)))
     # An unplugged drive often leaves its mount point behind, as an empty folder.
-    if not len(found.files):
+    if not len(found.files) and not found.excluded:
         with store.session() as session:
             if images.count(session, source.source):
                 raise NearsightError(

@@ -57,7 +57,7 @@ def _lacking(store: CollectionStore, key: str | None) -> tuple[Snapshot, Indices
         return (Snapshot.of(store, session), np.array(found)) if found else None
 
 
-def _within_reach(snapshot: Snapshot, positions: Indices) -> Iterator[Image]:
+def within_reach(snapshot: Snapshot, positions: Indices) -> Iterator[Image]:
     for start in range(0, len(positions), _AT_A_TIME):
         for image in snapshot.images(positions[start : start + _AT_A_TIME]):
             if (state := _state(image)) and state not in _useless:
@@ -67,7 +67,7 @@ def _within_reach(snapshot: Snapshot, positions: Indices) -> Iterator[Image]:
 def can_complete(store: CollectionStore, recipe: Recipe) -> bool:
     """Whether any image lacks this table and has an original to compute it from."""
     lacking = _lacking(store, recipe.key)
-    return bool(lacking and next(_within_reach(*lacking), None))
+    return bool(lacking and next(within_reach(*lacking), None))
 
 
 def complete(
@@ -148,7 +148,7 @@ def _compute(
     stage: str,
 ) -> None:
     """Do the work that `plan` gives for each digest, once, from any original that has it."""
-    images, begun = _within_reach(snapshot, positions), set[str]()
+    images, begun = within_reach(snapshot, positions), set[str]()
 
     def tasks() -> Iterator[Task[tuple[Image, int], Analysis | str]]:
         while chosen := list(islice(images, _AT_A_TIME)):

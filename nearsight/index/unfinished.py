@@ -32,6 +32,7 @@ class Extras(NamedTuple):
 
     probes: str | None = None
     labels: LabelsFile | None = None
+    exclude: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Job:
     def begin(
         cls, store: CollectionStore, kind: Kind, named: Sequence[Path], extras: Extras
     ) -> "Job":
-        probes, labels = extras
+        probes, labels, _ = extras
         folder = store.unfinished / f"{time.time_ns():020}"
         job = cls(folder, kind, list(named), probes, labels.name if labels else None)
         with disk_faults():

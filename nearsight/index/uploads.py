@@ -14,7 +14,8 @@ from nearsight.files import archives, names
 from nearsight.files.archives import Delivery
 from nearsight.files.folders import Skipped, scan_files
 from nearsight.files.label_rows import LABELS_SUFFIXES
-from nearsight.index.sources import Listing
+from nearsight.files.patterns import Patterns
+from nearsight.index.sources import Listing, excluded_patterns
 from nearsight.index.unfinished import Job
 from nearsight.index_store import images
 from nearsight.index_store.collections import CollectionStore, disk_faults
@@ -74,9 +75,15 @@ def unpack(store: CollectionStore, job: Job, strict: bool = False) -> None:
             if strict:
                 raise NearsightError(f"{archive}: {error}") from error
             found = Delivery([], [Skipped(names.printable(name), str(error))])
+        saved = [(given, prefix + file) for given, file in found.saved]
+        # Patterns are for what is indexed. Someone who uploads a file has chosen that very one.
+        patterns = Patterns(excluded_patterns(store) if job.named else ())
+        unwanted = {file for given, file in saved if patterns and patterns.covers(given)}
+        discard_unused(store, list(unwanted))
         found = found._replace(
-            saved=[(given, prefix + file) for given, file in found.saved],
+            saved=[it for it in saved if it[1] not in unwanted],
             skipped=[Skipped(prefix + it.path, it.reason) for it in found.skipped],
+            excluded=len(unwanted),
         )
         job.note_unpacked(key, found)
 
@@ -119,6 +126,18 @@ def labels_files(
         if _is_labels(file):
             folder = posixpath.join(posixpath.dirname(name), "")
             yield name, file, {it: came[it] for it in came if it.startswith(folder)} or came
+
+
+def places_in_archives(
+    came: Iterable[tuple[str, Delivery]], paths: dict[str, str]
+) -> dict[str, str]:
+    """By path, where images were: under their archive's name, and any folder that wrapped them."""
+    return {
+        paths[file]: posixpath.join(_folder_for(archive), delivery.wrapper, name)
+        for archive, delivery in came
+        for name, file in delivery.saved
+        if archive and file in paths
+    }
 
 
 def discard_unused(store: CollectionStore, files: Sequence[str]) -> None:

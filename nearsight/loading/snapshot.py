@@ -126,7 +126,7 @@ class Snapshot:
                 row["width"],
                 row["height"],
                 row["digest"],
-                self._roots[row["source"]] / row["file"],
+                _file(self._roots[row["source"]], row["file"]),
             )
             for row in self._rows(positions)
         ]
@@ -163,6 +163,15 @@ class Snapshot:
         found = zip(paths, self.find_all(paths), strict=True)
         return np.array([self.position(path) if at is None else at for path, at in found], np.int64)
 
+    def places(self) -> dict[str, str]:
+        """By path, where each image's file is. An upload's folder would say nothing about it."""
+        roots = {source: root.as_posix() for source, root in self._roots.items()}
+        rows = zip(*(self._table[it].to_pylist() for it in ("path", "source", "file")), strict=True)
+        return {
+            path: path if source == images.UPLOADS else f"{roots[source]}/{file}"
+            for path, source, file in rows
+        }
+
     def with_digest(self, digest: str) -> Indices:
         return _positions(pc.starts_with(self._table["digest"], digest))
 
@@ -182,6 +191,11 @@ class Snapshot:
         with self.store.session() as session:
             found = records.stored(session, recipe, [image.digest]).values()
         return next(iter(records.read(self.store.folder, found)), None)
+
+
+def _file(root: Path, name: str) -> Path:
+    """Only a name with an escape can be spelt otherwise on the disk."""
+    return names.on_disk(root / name) if "%" in name else root / name
 
 
 # `pa.array` and `to_numpy` import pandas, which takes longer than a search.

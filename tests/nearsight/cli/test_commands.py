@@ -53,6 +53,7 @@ def test_index_list_and_remove(run, home):
     assert run("remove c") == (0, 'Removed "c".\n', "")
     assert run("list --json").json == {"collections": []}
     assert all(map(Path.exists, files))
+    run("trash --empty")
     assert not list(home.glob("collections/*"))
 
 

@@ -58,8 +58,9 @@ def test_one_wrapping_folder_and_junk_are_dropped(tmp_path):
         *("w/", "w/cats/1.jpg", "w\\dogs\\1.jpg", "w/bare", "__MACOSX/w/._1.jpg", ".DS_Store"),
         *(("w/labels.csv", b"path,category"), ("w/setup.exe", b"MZ")),
     )
-    _, skipped = unpack(archive, tmp_path)
+    _, skipped, wrapper, _ = unpack(archive, tmp_path)
     assert skipped == [Skipped("setup.exe", "The file is not a picture or a labels file.")]
+    assert wrapper == "w"
     pictures = dict.fromkeys(["cats/1.jpg", "dogs/1.jpg", "bare"], JPEG)
     assert contents(tmp_path) == pictures | {"labels.csv": b"path,category"}
 
