@@ -101,11 +101,10 @@ def _remove(collection: ns.Collection, images: Images, shown: set[str]) -> None:
     copies = {it.path for lot in lots for it in lot[1:]}
     others = [it for it in chosen if it.path not in copies]
     if last := collection.last_copies(others):
-        warn(
-            f"No copy would be left of {counted(len(last), 'uploaded picture')}, but in the trash."
-        )
+        lost = counted(len(last), "uploaded picture")
+        warn(f"No copy would be left of {lost}. Only the trash would have the files.")
     elif emptied:
-        warn(f"No copy would be left in the collection of {counted(emptied, 'group')}.")
+        warn(f"You have ticked {counted(emptied, 'whole group')}, so no copy would be left here.")
     st.write(
         "Files in a folder stay where they are, and uploads go to the trash."
         + " The copy that is kept takes their labels." * bool(lots)
