@@ -18,7 +18,9 @@ readings = {
     "warning filters": lambda: list(warnings.filters),
     "logging": lambda: (logging.root.level, logging.root.handlers[:], logging.root.manager.disable),
     "FAISS's threads": faiss.omp_get_max_threads,
-    "other threads": lambda: [it for it in threadpool_info() if "opencv" not in it["filepath"]],
+    "other threads": lambda: {
+        it["filepath"]: it["num_threads"] for it in threadpool_info() if "cv" not in it["filepath"]
+    },
     "NumPy": lambda: (np.geterr(), np.get_printoptions(), np.random.get_state()[1].tolist()),
     "random": random.getstate,
     "Python": lambda: (sys.getrecursionlimit(), sys.path[:], signal.getsignal(signal.SIGINT)),
