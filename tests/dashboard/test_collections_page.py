@@ -118,3 +118,12 @@ def test_a_folder_cannot_be_relocated_outside_the_roots(pets, folder):
     app = press(visit("collections", server={"roots": [str(moved / "cats")]}), "It has moved")
     labelled(app.text_input, "Its new path").set_value(str(moved))
     assert "outside the folders" in words(press(app, "Look there"))
+
+
+def test_a_labels_file_in_the_folder_is_offered_and_used_with_one_press(pets, folder):
+    (folder / "labels.csv").write_text("path,category\ncats/0.png,lions")
+    app = press(visit("collections"), "Rescan")
+    assert "Found a labels file" in words(app)
+    assert pets.image("cats/0.png").category == "cats"
+    assert "Found a labels file" not in words(press(app, "Use its categories"))
+    assert pets.image("cats/0.png").category == "lions"

@@ -9,6 +9,7 @@ import nearsight as ns
 from nearsight.dashboard import address, indexing
 from nearsight.dashboard.presses import key_for
 from nearsight.dashboard.text import literal, plain_errors
+from nearsight.files import archives
 
 LABELS_TYPES = ["csv", "tsv", "txt", "xlsx"]
 
@@ -27,7 +28,7 @@ def _uploaded(whole_folder: bool, key: str, labels: bytes | None) -> _Addition |
     uploads = st.file_uploader(
         "Up to about 1,000 files; zip more than that"
         if whole_folder
-        else "Pictures or ZIP archives",
+        else "Pictures, or ZIP or tar archives",
         accept_multiple_files="directory" if whole_folder else True,
         key=f"{key}-{whole_folder}",
     )
@@ -37,7 +38,9 @@ def _uploaded(whole_folder: bool, key: str, labels: bytes | None) -> _Addition |
     # As with a ZIP, a folder that wraps everything is no category. One of several is.
     wrapper = f"{first.parts[0]}/"
     wrapper *= all(it.name.startswith(wrapper) for it in uploads)
-    name = wrapper[:-1] or (first.stem if first.suffix.lower() == ".zip" else "pictures")
+    name = wrapper[:-1] or (
+        archives.stem(first.name) if archives.is_archive(first.name) else "pictures"
+    )
     files = ((it.name.removeprefix(wrapper), it.getvalue()) for it in uploads)
     return _Addition(name, lambda it, report: it.upload(files, report, labels=labels))
 

@@ -65,10 +65,19 @@ def _all_problems(collection: ns.Collection, shown: bool) -> None:
 
 
 def _outcome(report: ns.IndexReport) -> None:
-    names = ("added", "unchanged", "moved", "removed", "labelled")
+    names = ("added", "unchanged", "moved", "removed", "labelled", "renewed", "excluded")
     counts = {name: getattr(report, name) for name in names} | {"skipped": len(report.skipped)}
     told = [f"{count:,} {name}" for name, count in counts.items() if count or name == "added"]
     st.success(f"Indexing is done: {', '.join(told)}.", icon=":material/check_circle:")
+
+
+@plain_errors()
+def _offer_labels(collection: ns.Collection, file: str) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(literal(f"Found a labels file: {file}"), width="stretch")
+        if pressed("Use its categories", file, type="primary"):
+            undoing.offer(collection.import_labels(file).trash_item)
+            st.rerun()
 
 
 def _actions(collection: ns.Collection) -> None:
@@ -134,6 +143,8 @@ def show(collection: ns.Collection, summary: ns.Summary) -> None:
         frame.check_defaults(collection)
         if (report := indexing.latest_report(collection)) and not collection.unfinished:
             _outcome(report)
+            for file in report.labels_files:
+                _offer_labels(collection, file)
         _actions(collection)
         problems = st.container()  # Filled last, since a labels file may add to them.
     spread = range(0, count, max(count // _PREVIEW, 1))[:_PREVIEW]
