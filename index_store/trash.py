@@ -173,3 +173,11 @@ def _delete_folder(folder: Path) -> None:
     with disk_faults():
         if folder.exists():
             shutil.rmtree(folder)
+
+
+def relabelled_since(session: Session, since: float) -> set[str]:
+    """The paths of the images whose labels were changed after a time, in seconds since 1970."""
+    sql = """SELECT path FROM images WHERE collection = $me AND id IN (
+                 SELECT old.id FROM overwritten AS old JOIN trash ON trash.id = old.trash
+                 WHERE old.collection = $me AND time > $since)"""
+    return {path for (path,) in session.run(sql, since=since).fetchall()}

@@ -12,7 +12,7 @@ from nearsight.engine.threads import THREADS
 from nearsight.errors import NearsightError, StoreError
 from nearsight.home import home
 from nearsight.index.unfinished import is_unfinished
-from nearsight.index_store import catalogue, collections, images, records
+from nearsight.index_store import catalogue, collections, images, records, trash
 from nearsight.index_store.collections import CollectionStore, Header
 
 _EXTRAS = {"heic": "pillow_heif", "semantic": "transformers", "cluster": "distributed"}
@@ -45,11 +45,24 @@ def diagnose() -> list[Finding]:
     except StoreError as error:
         return [*findings, Finding("Store", str(error), ok=False)]
     findings.append(Finding("Store", str(home())))
+    findings += [Finding("Store", it, ok=False) for it in stranded_uploads()]
     for header, count in listed:
         subject, problems = f"Collection {header.name}", _problems(header)
         intact = Finding(subject, f"{count:,} image{'s' * (count != 1)}, signatures intact")
         findings += [Finding(subject, problem, ok=False) for problem in problems] or [intact]
     return findings
+
+
+def stranded_uploads() -> list[str]:
+    """A sentence for each folder of uploads that a restored, older catalogue does not know."""
+    known = {header.id for header, _ in collections.listing(home())}
+    known |= {item.collection_id for item in trash.listing(home())}
+    return [
+        f"The catalogue has no collection for the uploads in {folder}. Move that folder out of "
+        "the store, and index it."
+        for folder in sorted(home().glob("collections/*/uploads"))
+        if folder.parent.name not in known and any(folder.iterdir())
+    ]
 
 
 def _device_findings() -> list[Finding]:

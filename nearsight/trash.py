@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from types import EllipsisType
 
 from nearsight.errors import NearsightError, StoreError
 from nearsight.home import home
@@ -53,12 +54,13 @@ def restore_from_trash(item: TrashItem | str) -> str | None:
 
 
 def empty_trash(
-    items: TrashItem | str | Iterable[TrashItem | str] | None = None,
+    items: TrashItem | str | Iterable[TrashItem | str] | EllipsisType | None = ...,
 ) -> list[TrashItem]:
     """Destroy what the trash holds, for good. Files in indexed folders are never touched.
 
     Args:
-        items: Those to destroy, or their ids. None means all.
+        items: Those to destroy, or their ids. Leave it out for all. `None`, which a call that
+            changed nothing returns, destroys nothing.
 
     Returns:
         The items that were destroyed.
@@ -67,6 +69,8 @@ def empty_trash(
         >>> ns.empty_trash(photos.remove_images("cats/0.png"))
     """
     if items is None:
+        return []
+    if items is ...:
         doomed = list_trash()
     else:
         several = isinstance(items, Iterable) and not isinstance(items, str)

@@ -57,8 +57,12 @@ def _detail(plane: Singles) -> float:
     return float(np.square(cv2.Laplacian(plane, -1)).mean())
 
 
-def nearest_pairs(marks: Singles, asking: Indices, k: int) -> Indices:
-    """(n, 2): each of the rows that are `asking`, with each of the `k` other rows nearest to it."""
+def nearest_pairs(marks: Singles, sizes: Indices, asking: Indices, k: int) -> Indices:
+    """(n, 2): each of the rows that are `asking`, with each of the `k` other rows nearest to it.
+
+    Pictures that were resized alike have marks in common, which can outweigh a digit. So each is
+    also paired with the nearest that has another number in `sizes`.
+    """
     lengths, pairs = np.einsum("ij,ij->i", marks, marks), [np.empty((0, 2), np.int64)]
     k, at_a_time = min(k, len(marks) - 1), max(_VALUES // max(marks.shape) // 4, 1)
     for start in range(0, len(asking) if k else 0, at_a_time):
@@ -67,4 +71,7 @@ def nearest_pairs(marks: Singles, asking: Indices, k: int) -> Indices:
         distances[np.arange(len(some)), some] = np.inf
         nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
         pairs.append(np.column_stack([np.repeat(some, k), nearest.ravel()]))
+        distances[sizes[some, None] == sizes] = np.inf
+        other = np.column_stack([some, distances.argmin(axis=1)])
+        pairs.append(other[distances.min(axis=1) < np.inf])
     return np.concatenate(pairs)

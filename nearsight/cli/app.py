@@ -1,9 +1,13 @@
 """The Typer application, and the options that several commands share."""
 
+import shlex
 from typing import Annotated
 
 import typer
 from typer import Option
+
+import nearsight as ns
+from nearsight.cli.output import note
 
 app = typer.Typer(
     help="Search image collections by example, and see why the results match.\n\n"
@@ -72,6 +76,15 @@ Diffuse = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler.")
 ]
+
+
+def opened(name: str) -> "ns.Collection":
+    """A collection to ask something of. If it is only partly indexed, that is said."""
+    collection = ns.Collection.open(name)
+    if collection.unfinished:
+        command = shlex.join(["nearsight", "index", "-c", collection.name])
+        note(f"This collection is only partly indexed. Unless that is under way, run: {command}")
+    return collection
 
 
 def check_exclusive(exact: bool, shortlist: object) -> None:

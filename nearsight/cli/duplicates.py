@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import nearsight as ns
-from nearsight.cli.app import Json, Name, app
+from nearsight.cli.app import Json, Name, app, opened
 from nearsight.cli.output import print_json, print_table, progress_bar, say
 from nearsight.cli.stopping import stoppable
 
@@ -13,7 +13,7 @@ from nearsight.cli.stopping import stoppable
 def duplicates(collection: Name, as_json: Json = False) -> None:
     """List groups of true copies: resized, recompressed, retagged or slightly trimmed."""
     with progress_bar() as progress:
-        groups = ns.Collection.open(collection).duplicates(progress)
+        groups = opened(collection).duplicates(progress)
     if as_json:
         print_json({"groups": [[image.path for image in group] for group in groups]})
     elif groups:

@@ -22,6 +22,7 @@ from nearsight.cli.app import (
     Scheduler,
     app,
     check_exclusive,
+    opened,
 )
 from nearsight.cli.output import print_json, print_table, progress_bar, say
 from nearsight.cli.stopping import stoppable
@@ -63,7 +64,7 @@ def evaluate(
         raise BadParameter("give a .csv or .json file.", param_hint="--export")
     if export and not export.parent.is_dir():  # Said before the long work.
         raise ns.NearsightError(f"There is no folder {export.parent} to export to.")
-    photos = ns.Collection.open(collection)
+    photos = opened(collection)
     settings = photos.combinations(
         measure=measure,
         probes=probes,

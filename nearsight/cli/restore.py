@@ -8,7 +8,7 @@ from typer import Argument
 
 import nearsight as ns
 from nearsight.cli.app import Json, app
-from nearsight.cli.output import print_json, progress_bar, say
+from nearsight.cli.output import note, print_json, progress_bar, say
 
 
 @app.command()
@@ -28,3 +28,7 @@ def restore(
     say(f"Restored: {', '.join(report.collections) or 'an empty store'}.")
     if replaced:
         say(f"To bring back what it replaced, run: nearsight restore {shlex.quote(replaced)}")
+    from nearsight.doctor import stranded_uploads
+
+    for warning in stranded_uploads():
+        note(warning)

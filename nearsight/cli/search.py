@@ -21,6 +21,7 @@ from nearsight.cli.app import (
     Shortlist,
     app,
     check_exclusive,
+    opened,
 )
 from nearsight.cli.output import note, print_json, print_table, progress_bar
 from nearsight.cli.stopping import stoppable
@@ -70,7 +71,7 @@ def search(
     )
     part = None if box is None else _box(box)
     with progress_bar() as progress:
-        result = ns.Collection.open(collection).search(
+        result = opened(collection).search(
             images,
             top=top,
             unlike=unlike or [],

@@ -30,7 +30,7 @@ def trash(
         else:
             say(f'Restored, in the collection "{name}".')
         return
-    items = ns.empty_trash(ids or None) if empty else ns.list_trash()
+    items = ns.empty_trash(ids or ...) if empty else ns.list_trash()
     if as_json:
         print_json({"emptied" if empty else "trash": list(map(asdict, items))})
     elif not items:

@@ -117,7 +117,9 @@ class Candidates:
                 self._complete = False
                 break
             rows = np.flatnonzero(np.isin(crowd, asking) & (fitting | (rounds == 1)))
-            found.append(crowd[nearest_pairs(marks, rows, _LIKELIEST)])
+            named = (self._originals.names(it, 1)[0] for it in crowd.tolist())
+            sizes = np.array([it.width << 32 | it.height for it in named])
+            found.append(crowd[nearest_pairs(marks, sizes, rows, _LIKELIEST)])
             crowd = crowd[~fitting] if fitting.sum() >= _CROWD or rounds == 1 else crowd[:0]
         return found
 

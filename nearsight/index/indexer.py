@@ -33,6 +33,7 @@ Entry = tuple[int, Skipped]  # With the source whose rescan replaces it.
 Named = list[tuple[str, Delivery]]
 
 _EVERY_RUN = -1  # In place of a source, for entries that each run looks into again.
+_ORPHANED = "It was not used, since the folder that it came with is no longer a source."
 _REPLACED = 'Another picture has this name now. The label "{}" waits for the one that had it.'
 
 
@@ -136,7 +137,7 @@ class Indexer:
         named = [locate(it, self.within) for it in job.named if not uploads.is_archive(it)]
         check = partial(self._check_labels, job)
         listings = list_named(self.store, named, len(job.named) > 1, self.within, check)
-        job.note("registered")
+        job.note("registered", *(it.source.source for it in listings))
         return listings
 
     def _run(self, jobs: list[Job], listings: list[Listing], skipped: list[Entry]) -> IndexReport:
@@ -204,16 +205,24 @@ class Indexer:
     def _sources_of(self, job: Job) -> list[Source]:
         with self.store.session() as session:
             known = images.sources(session)
-        return [it for it in known if any(at.is_relative_to(it.location) for at in job.named)]
+        numbers = {number for noted in job.noted("registered") for number in noted}
+        return [
+            it
+            for it in known
+            if it.source in numbers or any(at.is_relative_to(it.location) for at in job.named)
+        ]
 
     def _must_wait(self, job: Job, listed: set[int]) -> bool:
-        """Whether a source that the job's labels are for could not be looked through."""
-        sources = [] if job.labels_name is None else self._sources_of(job)
-        return any(it.source not in listed for it in sources)
+        """Whether one of the job's sources could not be looked through."""
+        return any(it.source not in listed for it in self._sources_of(job))
 
     def _label(self, report: IndexReport, jobs: list[tuple[Job, Named]], turn: int) -> None:
         """Apply the labels files that came with the pictures, and then those given apart."""
-        sheets = [sheet for job, came in jobs for sheet in self._sheets(job, came)]
+        sheets = [
+            (name, labelling.without_later(self.store, found, job.began))
+            for job, came in jobs
+            for name, found in self._sheets(job, came)
+        ]
         if not sheets:
             return
         report.trash_item = labelling.apply(Snapshot.of(self.store), sheets, turn)
@@ -240,19 +249,22 @@ class Indexer:
                     yield f"{archive}/{name}", Labels({}, [Skipped(name, str(error))])
                 else:
                     yield f"{archive}/{name}", match(Snapshot.of(store), sheet, with_it)
-        if labels := job.labels():
-            renamed = {} if job.named[1:] else self._renamed(job, came, paths)
-            sheet = read_sheet(labels.content)
-            yield labels.name, match(Snapshot.of(store), sheet, renamed=renamed)
+        if not (labels := job.labels()):
+            return
+        if job.named and not came and not self._sources_of(job):
+            yield labels.name, Labels({}, [Skipped(labels.name or "A labels file", _ORPHANED)])
+        else:
+            own = {} if job.named[1:] else self._own(job, came, paths)
+            yield labels.name, match(Snapshot.of(store), read_sheet(labels.content), own=own)
 
-    def _renamed(self, job: Job, came: Named, paths: dict[str, str]) -> dict[str, str]:
-        """The paths of the job's images that could not have their own, by the latter."""
+    def _own(self, job: Job, came: Named, paths: dict[str, str]) -> dict[str, str]:
+        """The paths of the job's images, by the names that they would have had if all were free."""
         given = {name: paths[file] for _, it in came for name, file in it.saved if file in paths}
         for source in self._sources_of(job):
             with self.store.session() as session:
-                rows = images.renamed(session, source)
+                rows = images.of_sources(session, [source.source])
             given |= {source.prefix + row.file: row.path for row in rows}
-        return {name: path for name, path in given.items() if name != path}
+        return given
 
 
 def _files(came: Named) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -59,12 +59,13 @@ def match(
     snapshot: Snapshot,
     sheet: Sheet,
     came: Mapping[str, str] | None = None,
-    renamed: Mapping[str, str] | None = None,
+    own: Mapping[str, str] | None = None,
     packed: Mapping[str, str] | None = None,
 ) -> Labels:
     """Match rows to the images that `came` with the file, by the names they had, or else to any.
 
-    The old names of `renamed` images mean them, unless the file uses any of their new ones.
+    `own` has the paths of the images that it was given with, by the names that they wanted. If
+    other images had some of those, it is about its own alone, unless it uses their new paths.
     `packed` has, by path, where images were within their archives.
     """
     places = {**snapshot.places(), **(packed or {})}
@@ -74,11 +75,21 @@ def match(
         return name if (known := places[paths[name]]) == paths[name] else known
 
     found = match_labels(sheet, paths, place)
-    if renamed and found.categories.keys().isdisjoint(renamed.values()):
-        paths |= renamed
+    renamed = [path for name, path in (own or {}).items() if name != path]
+    if own and renamed and found.categories.keys().isdisjoint(renamed):
+        paths = dict(own)
         found = match_labels(sheet, paths, place)
     categories = {paths[name]: category for name, category in found.categories.items()}
     return Labels(categories, found.problems, found.uncategorised)
+
+
+def without_later(store: CollectionStore, found: Labels, since: float) -> Labels:
+    """Leave out the images that someone has labelled after the time `since`."""
+    with store.session() as session:
+        later = trash.relabelled_since(session, since)
+    return replace(
+        found, categories={it: to for it, to in found.categories.items() if it not in later}
+    )
 
 
 def apply(

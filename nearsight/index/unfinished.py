@@ -59,6 +59,11 @@ class Job:
         job.note("asked", kind, list(map(str, named)), probes, job.labels_name)
         return job
 
+    @property
+    def began(self) -> float:
+        """In seconds since 1970."""
+        return int(self.folder.name) / 1e9
+
     def keep(self, name: str, content: bytes) -> None:
         with disk_faults(), (self.folder / name).open("wb") as file:
             file.write(content)

@@ -73,3 +73,14 @@ def test_a_mistake_in_the_device_setting_is_a_finding():
     done = subprocess.run(command, env=os.environ | {"NEARSIGHT_DEVICE": "x"}, capture_output=True)
     [problem] = [it for it in json.loads(done.stdout)["findings"] if not it["ok"]]
     assert "NEARSIGHT_DEVICE" in problem["detail"]
+
+
+def test_uploads_that_a_restored_catalogue_does_not_know_are_named(home, tmp_path):
+    ns.Collection.create("first").upload([("0.png", png(0))])
+    shutil.copy(home / "catalogue.duckdb", tmp_path / "older.duckdb")
+    ns.Collection.create("later").upload([("1.png", png(1))])
+    ns.Collection.open("first").delete()
+    assert all(finding.ok for finding in ns.diagnose())
+    ns.restore(tmp_path / "older.duckdb")
+    [problem] = [finding.detail for finding in ns.diagnose() if not finding.ok]
+    assert str(next(home.rglob("1.png")).parent) in problem

@@ -114,3 +114,8 @@ def test_what_is_natural_is_accepted(line, right):
 def test_the_rest_is_refused_with_its_cause(line, cause):
     with pytest.raises(ns.NearsightError, match=cause):
         run(line)
+
+
+def test_emptying_what_a_call_that_changed_nothing_returned_destroys_nothing():
+    assert run("[c.remove_images(CAT), ns.empty_trash(c.remove_images([]))][1]") == []
+    assert len(ns.list_trash()) == 1

@@ -41,8 +41,8 @@ def _reorder(view: View, ranking: Ranking) -> Indices:
     places = np.searchsorted(members, head)
     keys = diffuse(_graph_among(view, members), places)[places]
     distances, _, gaps = (values[: ranking.wanted, : len(head)] for values in ranking.measured)
-    copies = (distances == 0) & ((gaps == 0) | ranking.own[: len(head)])
-    keys[copies.any(axis=0)] = -np.inf  # They stay first.
+    copies = ((distances == 0) & (gaps == 0)).any(axis=0)
+    keys[copies | ranking.own[: len(head)]] = -np.inf  # The examples and their copies stay first.
     order[: len(head)] = np.argsort(keys, kind="stable")
     return order
 

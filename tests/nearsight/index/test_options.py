@@ -135,3 +135,43 @@ def test_a_source_and_its_files_are_found_however_their_names_are_spelt(tmp_path
     photos = ns.Collection.create("photos")
     assert photos.index(tmp_path / "Caf\u00e9").added == 2
     assert photos.image("caf%E9.png").file_size == len(png(5))
+
+
+def cut_off(call, *sources, **options):
+    def stop(progress):
+        if progress.stage == "Indexing" and progress.done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        call(*sources, progress=stop, **options)
+
+
+def test_a_labels_file_in_its_sources_own_names_labels_no_other_source(photos, tmp_path):
+    (tmp_path / "B").mkdir()
+    (tmp_path / "B/0.png").write_bytes(png(50))
+    report = photos.index(tmp_path / "B", labels=b"path,category\n0.png,new\n1.png,new")
+    assert [it.path for it in photos.images("new")] == ["B/0.png"]
+    assert [it.path for it in report.label_problems] == ["1.png"]
+
+
+def test_finishing_a_run_keeps_the_labels_that_were_given_since_it_was_cut_off(folder):
+    photos = ns.Collection.create("photos")
+    cut_off(photos.index, folder, labels=b"path,category\n0.png,old\n1.png,old")
+    photos.set_category("0.png", "new")
+    photos.index()
+    assert [photos.image(it).category for it in ("0.png", "1.png")] == ["new", "old"]
+
+
+def test_a_cut_off_run_stays_unfinished_while_its_folder_is_away_and_ends_with_it(folder, tmp_path):
+    photos = ns.Collection.create("photos")
+    cut_off(photos.index, folder)
+    photos.upload([("up.png", png(50))])
+    folder.rename(tmp_path / "away")
+    photos.index()
+    assert photos.unfinished
+    (tmp_path / "away").rename(folder)
+    cut_off(photos.index, folder, labels=b"path,category\n0.png,old")
+    photos.drop_source(folder)
+    photos.upload([("0.png", png(51))])
+    assert "no longer a source" in photos.index().label_problems[0].reason
+    assert (photos.unfinished, photos.image("0.png").category) == (False, None)

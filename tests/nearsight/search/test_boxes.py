@@ -82,3 +82,8 @@ def test_boxes_are_evaluated_as_they_are_searched(photos, options):
         hits = photos.search(query.path, box=boxes[query.path], top=12, **options).hits
         assert query.nearest == [hit.category for hit in hits if hit.path != query.path]
     assert photos.runs()[0].plan.boxes[0] == ("face/coffee.png", boxes["face/coffee.png"])
+
+
+def test_diffusion_keeps_the_picture_that_the_box_is_on_first(photos):
+    for image in photos.images():
+        assert paths(photos.search(image, box=(10, 10, 50, 40), diffuse=True))[0] == image.path
