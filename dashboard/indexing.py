@@ -7,7 +7,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import undoing, waiting
-from nearsight.dashboard.jobs import Job
+from nearsight.dashboard.jobs import BackgroundJob
 from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.text import counted, plain_errors, warn
 
@@ -20,7 +20,7 @@ def roots() -> list[Path] | None:
     return None if named is None else list(map(Path, named))
 
 
-def start(collection: ns.Collection, bring: Bring) -> Job[ns.IndexReport]:
+def start(collection: ns.Collection, bring: Bring) -> BackgroundJob[ns.IndexReport]:
     return waiting.start((collection, "indexing"), lambda report: bring(collection, report))
 
 

@@ -17,7 +17,7 @@ class Stopped(NearsightError):
     """The work was cancelled."""
 
 
-class Job(Generic[Value]):
+class BackgroundJob(Generic[Value]):
     """Starts at once. `work` is given the reporter through which it is watched and stopped."""
 
     def __init__(self, work: Callable[[Reporter], Value]) -> None:
@@ -67,16 +67,16 @@ class Jobs:
     """Jobs by key, so that whoever asks for the same work shares it. The oldest results go."""
 
     def __init__(self, results_kept: int = 64) -> None:
-        self._jobs: dict[Hashable, Job[Any]] = {}
+        self._jobs: dict[Hashable, BackgroundJob[Any]] = {}
         self._results_kept, self._lock = results_kept, ForkSafeLock()
 
-    def get(self, key: Hashable) -> Job[Any] | None:
+    def get(self, key: Hashable) -> BackgroundJob[Any] | None:
         return self._jobs.get(key)
 
-    def start(self, key: Hashable, work: Callable[[Reporter], Value]) -> Job[Value]:
+    def start(self, key: Hashable, work: Callable[[Reporter], Value]) -> BackgroundJob[Value]:
         """The job with this key, which is started if there is none."""
         with self._lock:
-            job = self._jobs.pop(key) if key in self._jobs else Job(work)
+            job = self._jobs.pop(key) if key in self._jobs else BackgroundJob(work)
             self._jobs[key] = job  # It is now the newest.
             finished = [old for old, it in self._jobs.items() if it.finished()]
             for old in finished[: -self._results_kept]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard.jobs import Job, Jobs
+from nearsight.dashboard.jobs import BackgroundJob, Jobs
 from nearsight.dashboard.presses import key_for, pressed
 from nearsight.dashboard.text import Halt, counted, duration, literal, plain_errors
 from nearsight.engine.boxes import PROBES as BOX_PROBES
@@ -20,7 +20,7 @@ _DESCRIBED_UNASKED = 5000  # Pictures, or about a minute. Longer work waits for 
 
 
 @st.fragment(run_every=0.5)
-def _watch(job: Job[Any], title: str) -> None:
+def _watch(job: BackgroundJob[Any], title: str) -> None:
     """Show a job's progress, and run the page again when it ends."""
     if job.finished():
         st.rerun()
@@ -37,7 +37,7 @@ def _watch(job: Job[Any], title: str) -> None:
         st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel, disabled=job.cancelled)
 
 
-def start(key: Hashable, work: Callable[[ns.Reporter], Value]) -> Job[Value]:
+def start(key: Hashable, work: Callable[[ns.Reporter], Value]) -> BackgroundJob[Value]:
     if running(key):
         raise ns.NearsightError("That is already under way; wait for it, or cancel it.")
     _TASKS.forget(key)

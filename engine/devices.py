@@ -13,7 +13,7 @@ import numpy as np
 from nearsight.engine.arrays import Array, Indices, Singles
 from nearsight.engine.gpu import Gpu
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _GPU_MOST_NEIGHBOURS = 2048
 _CACHED_ROWS = 512
@@ -92,7 +92,7 @@ def one_thread() -> Iterator[None]:
         faiss.omp_set_num_threads(before)
 
 
-def on_device(k: int, gpu: Callable[[], Result] | None, cpu: Callable[[], Result]) -> Result:
+def on_device(k: int, gpu: Callable[[], Value] | None, cpu: Callable[[], Value]) -> Value:
     """Run a search for `k` neighbours. If the GPU fails, this and later ones use the CPU."""
     with one_thread():
         return _gpu.run(gpu, cpu) if gpu and k <= _GPU_MOST_NEIGHBOURS else cpu()

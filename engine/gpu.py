@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from nearsight.engine.forks import ForkSafeLock, after_fork, is_forked
 from nearsight.errors import NearsightError
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 TRIAL_SECONDS = 60  # A healthy card needs a few. A driver that is stuck never answers.
 _NO_CARD = 77  # The exit status of a trial that finds no GPU.
@@ -62,7 +62,7 @@ class Gpu:
                     self._tried = True
         return self._obstacle
 
-    def run(self, on_gpu: Callable[[], Result], on_cpu: Callable[[], Result]) -> Result:
+    def run(self, on_gpu: Callable[[], Value], on_cpu: Callable[[], Value]) -> Value:
         """Do one piece of work. If the GPU fails, this and all later ones go to the CPU."""
         if self.obstacle() is None:
             with self._lock:

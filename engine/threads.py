@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from nearsight.engine.forks import after_fork
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = _USABLE or 1
@@ -25,16 +25,14 @@ class Pool(Executor):
         renew()
         after_fork(renew)
 
-    def submit(
-        self, function: Callable[..., Result], /, *args: Any, **kwargs: Any
-    ) -> Future[Result]:
+    def submit(self, function: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
         return self._threads.submit(function, *args, **kwargs)
 
 
 POOL = Pool("nearsight")
 
 
-def on_new_thread(function: Callable[..., Result], *args: Any) -> Result:
+def on_new_thread(function: Callable[..., Value], *args: Any) -> Value:
     """Call `function` on a thread of its own, as anything that uses OpenMP's threads must be.
 
     OpenMP keeps a team for each calling thread. In a forked child, the thread that forked would
@@ -44,14 +42,14 @@ def on_new_thread(function: Callable[..., Result], *args: Any) -> Result:
         return thread.submit(function, *args).result()
 
 
-def spread(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def spread(function: Callable[[Item], Value], items: Sequence[Item]) -> list[Value]:
     """Apply `function` to each item on all cores, and return the results in order.
 
     The caller works too and never waits for a pool thread to start. So a search goes ahead
     while indexing fills the pool, and a task on the pool can itself call this.
     """
     waiting = deque(enumerate(items))
-    results: dict[int, Result] = {}
+    results: dict[int, Value] = {}
 
     def drain() -> None:
         try:

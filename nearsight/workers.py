@@ -18,8 +18,8 @@ from nearsight.engine.threads import POOL, THREADS
 from nearsight.errors import NearsightError
 
 Key = TypeVar("Key")
-Result = TypeVar("Result")
-Task = tuple[Key, partial[Result]]
+Value = TypeVar("Value")
+Task = tuple[Key, partial[Value]]
 
 # How long to wait for a scheduler, for a worker while there is none, and between counts of them.
 _CONNECT_SECONDS, _WORKER_SECONDS, _COUNT_SECONDS = 10, 60, 2
@@ -32,18 +32,18 @@ class Workers:
     def __init__(self, executor: Executor, threads: int) -> None:
         self.executor, self.threads = executor, threads
 
-    def _submit(self, task: partial[Result]) -> Future[Result]:
+    def _submit(self, task: partial[Value]) -> Future[Value]:
         return self.executor.submit(task)
 
-    def _result(self, future: Future[Result]) -> Result:
+    def _result(self, future: Future[Value]) -> Value:
         return future.result()
 
-    def run(self, tasks: Iterable[Task[Key, Result]]) -> Iterator[tuple[Key, Result]]:
+    def run(self, tasks: Iterable[Task[Key, Value]]) -> Iterator[tuple[Key, Value]]:
         """Yield each task's key and result, in order.
 
         A few tasks a thread are in flight, or fewer if the files that they carry are large.
         """
-        flying: deque[tuple[Key, Future[Result]]] = deque()
+        flying: deque[tuple[Key, Future[Value]]] = deque()
         sizes: deque[int] = deque()
         try:
             for key, task in tasks:
@@ -107,13 +107,13 @@ class _Cluster(Workers):
                 "install the same Nearsight there, and start that worker again."
             )
 
-    def _submit(self, task: partial[Result]) -> Future[Result]:
+    def _submit(self, task: partial[Value]) -> Future[Value]:
         from distributed.protocol.pickle import dumps
 
         call = _by_name("_run_packed", self._version, dumps(task))
         return self.executor.submit(partial(call))  # Dask would take a bare one for its own.
 
-    def _result(self, future: Future[Result]) -> Result:
+    def _result(self, future: Future[Value]) -> Value:
         while not wait([future], max(self._due - time.monotonic(), 0)).done:
             self._count()
         if future.exception():

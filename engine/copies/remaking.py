@@ -12,9 +12,9 @@ from nearsight.engine.copies.alignment import smooth
 from nearsight.engine.copies.compression import Version
 from nearsight.engine.opencv import cv2
 
-Pair = tuple[int, int]
-Box = tuple[float, float, float, float]
-Resampler = Callable[[Image.Image, Pair, Box], Image.Image]
+WidthHeight = tuple[int, int]
+Bounds = tuple[float, float, float, float]
+Resampler = Callable[[Image.Image, WidthHeight, Bounds], Image.Image]
 
 _SAMPLE = 192  # Choices are made on a square of this side, where the detail is richest.
 _BLOCK = 16  # The sample starts on JPEG's grid.
@@ -25,11 +25,13 @@ _GAMMA = 2.2
 _LIGHT = ((np.arange(256) / 255) ** _GAMMA).tolist()
 
 
-def _filtered(kind: Image.Resampling, image: Image.Image, size: Pair, box: Box) -> Image.Image:
+def _filtered(
+    kind: Image.Resampling, image: Image.Image, size: WidthHeight, box: Bounds
+) -> Image.Image:
     return image.resize(size, kind, box)
 
 
-def _unfiltered(kind: int, image: Image.Image, size: Pair, box: Box) -> Image.Image:
+def _unfiltered(kind: int, image: Image.Image, size: WidthHeight, box: Bounds) -> Image.Image:
     """Interpolation with no averaging, as in OpenCV and on graphics cards. It drops thin lines."""
     scale = np.subtract(box[2:], box[:2]) / size
     matrix = np.column_stack([np.diag(scale), box[:2] + scale / 2 - 0.5])
@@ -38,7 +40,7 @@ def _unfiltered(kind: int, image: Image.Image, size: Pair, box: Box) -> Image.Im
 
 
 def _in_linear_light(
-    kind: Image.Resampling, image: Image.Image, size: Pair, box: Box
+    kind: Image.Resampling, image: Image.Image, size: WidthHeight, box: Bounds
 ) -> Image.Image:
     """It makes dark strokes thinner, and light ones bolder."""
     bands = []
@@ -104,7 +106,7 @@ class Remake:
         wanted = _cropped(self._target, self._shared)
         return self._softened(self._part(self._resampler, np.zeros(2), wanted.size)), wanted
 
-    def _part(self, resample: Resampler, corner: Floats, size: Pair) -> Image.Image:
+    def _part(self, resample: Resampler, corner: Floats, size: WidthHeight) -> Image.Image:
         box = np.clip(self._start + self._scale * [corner, corner + size], *self._reach)
         margin = np.array([[-4], [4]]) * np.maximum(self._scale, 1)
         around = np.clip(np.rint(box + margin), *self._reach)

@@ -14,7 +14,7 @@ from nearsight.engine.arrays import Indices
 from nearsight.engine.copies.matching import Match
 from nearsight.engine.threads import spread
 
-Pair = tuple[int, int]
+ContentPair = tuple[int, int]
 
 _AT_A_TIME = 32  # Fixed, since the pairs that are passed over must not depend on the cores.
 _OFTEN = 0.02  # A few such pairs among many photos are no reason to read them all.
@@ -67,7 +67,7 @@ class Grouping:
             self._gather(self._better_ones(pairs))
             asking = np.array(sorted(it for it in self._unsettled if self._leading[it]), np.int64)
 
-    def _verdict(self, pair: Pair) -> Match | None:
+    def _verdict(self, pair: ContentPair) -> Match | None:
         try:
             found = self._judge.verdict(*pair)
         except OutOfReach:
@@ -81,7 +81,7 @@ class Grouping:
                 self._covered_by[pair[1 - k]][pair[k]] = found.misfit
         return found
 
-    def _better_ones(self, pairs: Sequence[Pair]) -> dict[int, int]:
+    def _better_ones(self, pairs: Sequence[ContentPair]) -> dict[int, int]:
         """For each content that should give way, the one that fits it best. No path is a loop."""
         linked = DisjointSet({content for pair in pairs for content in pair})
         offers = defaultdict(list)
@@ -94,7 +94,7 @@ class Grouping:
             self._originals.report("Comparing", min(start + _AT_A_TIME, len(pairs)), len(pairs))
         return {content: min(offered)[1] for content, offered in offers.items()}
 
-    def _to_keep(self, pair: Pair, found: Match) -> int:
+    def _to_keep(self, pair: ContentPair, found: Match) -> int:
         def fault(k: int) -> tuple[object, ...]:
             standing = self._originals.best(pair[k])[0]
             return not found.covers[k], standing.is_link, found.source != k, standing
@@ -127,7 +127,7 @@ class Grouping:
         if moves:
             self._unsettled.update(better, better.values(), (it for _, it in followers))
 
-    def _fitting(self, moves: list[Pair]) -> list[Pair]:
+    def _fitting(self, moves: list[ContentPair]) -> list[ContentPair]:
         found = self._originals.each("Checking copies", self._verdict, moves)
         return [move for move, it in zip(moves, found, strict=True) if it and it.covers[0]]
 

@@ -20,7 +20,7 @@ from nearsight.loading.snapshot import Image, Snapshot
 from nearsight.progress import Progress, Reporter
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _PREVIEW_PIXELS = 2_500_000  # An A4 page at 150 dpi, where small print can be read.
 _BACKUP = re.compile(
@@ -66,8 +66,8 @@ class Originals:
         self._files: dict[int, list[tuple[Standing, Image]]] = {}
 
     def each(
-        self, doing: str, work: Callable[[Item], Result], items: Sequence[Item], quick: bool = False
-    ) -> list[Result]:
+        self, doing: str, work: Callable[[Item], Value], items: Sequence[Item], quick: bool = False
+    ) -> list[Value]:
         """Work on all cores, reporting between batches, which are longer if the work is `quick`."""
         results, at_a_time = [], THREADS * (64 if quick else 4)
         for start in range(0, len(items), at_a_time):

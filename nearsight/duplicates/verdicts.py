@@ -15,7 +15,7 @@ from nearsight.engine.copies.compression import Compression, Version
 from nearsight.engine.copies.matching import Match, match, screen
 from nearsight.errors import NearsightError
 from nearsight.files.decoders.shrinking import shrink_factor
-from nearsight.files.frames import Header, read_frames, read_header
+from nearsight.files.frames import Encoding, read_encoding, read_frames
 from nearsight.files.pictures import Picture
 from nearsight.loading.kinds import THUMBNAIL_SIDE
 
@@ -81,7 +81,7 @@ def _pixel_limits(sizes: list[tuple[int, int]]) -> list[int]:
     return limits
 
 
-def _version(frame: Picture, header: Header) -> Version:
+def _version(frame: Picture, header: Encoding) -> Version:
     compression = Compression()
     if header.jpeg:
         compression = Compression.of_jpeg(header.jpeg)
@@ -92,7 +92,7 @@ def _version(frame: Picture, header: Header) -> Version:
 
 
 def _match_files(contents: list[bytes], limits: list[int], place: Floats) -> Match | None:
-    headers, matches = [read_header(it) for it in contents], []
+    headers, matches = [read_encoding(it) for it in contents], []
     frames = map(read_frames, contents, limits)
     versions = (
         map(_version, each, repeat(header)) for each, header in zip(frames, headers, strict=True)

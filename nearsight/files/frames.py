@@ -22,7 +22,7 @@ _LOSSY_TIFF = ("jpeg", "tiff_jpeg", "webp")
 
 
 @dataclass(frozen=True)
-class Header:
+class Encoding:
     """What a file says of itself. `jpeg` is the opened file, if it is one.
 
     `tags` counts its EXIF tags, and `of_the_shot` is whether they name a camera, time or place.
@@ -36,8 +36,8 @@ class Header:
     of_the_shot: bool = False
 
 
-def read_header(content: bytes) -> Header:
-    format, header = formats.format_of(content), Header()
+def read_encoding(content: bytes) -> Encoding:
+    format, header = formats.format_of(content), Encoding()
     with quiet(), suppress(*formats.DAMAGE):  # Pillow cannot open all that Nearsight reads.
         image = pillow.open_image(content)
         lossy = format in ("JPEG", "AVIF", "HEIF", "JPEG2000")
@@ -45,7 +45,7 @@ def read_header(content: bytes) -> Header:
         lossy |= format == "WEBP" and bool(_LOSSY_WEBP.search(content))
         bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (8,))[0]
         deep = (content[24] if format == "PNG" else bits) > 8
-        header = Header(lossy, image.mode == "P", image if format == "JPEG" else None, deep)
+        header = Encoding(lossy, image.mode == "P", image if format == "JPEG" else None, deep)
         # A PNG would be decoded in search of EXIF.
         exif = image.getexif() if format != "PNG" or b"eXIf" in content else Image.Exif()
         tags = {*exif, *exif.get_ifd(ExifTags.IFD.Exif)}

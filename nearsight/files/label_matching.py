@@ -11,9 +11,9 @@ from nearsight.errors import NearsightError
 from nearsight.files import formats, names
 from nearsight.files.folders import Skipped
 from nearsight.files.label_rows import Row, Sheet
-from nearsight.files.path_index import Parts, PathIndex, key_of
+from nearsight.files.path_index import PathIndex, PathParts, key_of
 
-Problem = tuple[Row, str]
+RowProblem = tuple[Row, str]
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|\w+://")
 # Data sets repeat their file names in each of these, and no folder is renamed from one to another.
@@ -82,8 +82,8 @@ class _Match(NamedTuple):
 
     row: Row
     image: str
-    lead: Parts
-    root: Parts
+    lead: PathParts
+    root: PathParts
     agreed: int
     clash: tuple[str, str] | None
 
@@ -100,15 +100,15 @@ class _Match(NamedTuple):
         return cls(row, image, typed[:-depth], place[:-depth], agreed - depth, clash)
 
 
-def _in_their_places(matches: list[_Match], problems: list[Problem]) -> list[_Match]:
+def _in_their_places(matches: list[_Match], problems: list[RowProblem]) -> list[_Match]:
     """Drop the rows that are about a namesake in another folder.
 
     Folders are also moved, renamed and copied to other machines, so not every clash is one.
     """
-    best: dict[Parts, float] = defaultdict(float)
+    best: dict[PathParts, float] = defaultdict(float)
     for match in (it for it in matches if it.lead):
         best[match.root] = max(best[match.root], match.agreed if match.clash else math.inf)
-    kept, noted = [], set[tuple[Parts, Parts]]()
+    kept, noted = [], set[tuple[PathParts, PathParts]]()
     for match in matches:
         if not match.clash:
             kept.append(match)
@@ -142,7 +142,7 @@ def _in_their_places(matches: list[_Match], problems: list[Problem]) -> list[_Ma
     return kept
 
 
-def _settle(matches: list[_Match], problems: list[Problem]) -> dict[str, str]:
+def _settle(matches: list[_Match], problems: list[RowProblem]) -> dict[str, str]:
     """The category of each image on which its rows agree."""
     claims: dict[str, list[Row]] = defaultdict(list)
     for match in matches:
@@ -158,7 +158,7 @@ def _settle(matches: list[_Match], problems: list[Problem]) -> dict[str, str]:
     return categories
 
 
-def _code_page_doubt(sheet: Sheet) -> list[Problem]:
+def _code_page_doubt(sheet: Sheet) -> list[RowProblem]:
     doubt = next((row for row in sheet.rows if not row.category.isascii()), None)
     if not sheet.code_page or not doubt:
         return []

@@ -9,7 +9,7 @@ from functools import cache
 
 from nearsight.files import names
 
-Parts = tuple[str, ...]
+PathParts = tuple[str, ...]
 
 
 class PathIndex:
@@ -18,7 +18,7 @@ class PathIndex:
     def __init__(self, paths: Iterable[str], place: Callable[[str], str] | None) -> None:
         self.keys = {path: key_of(path) for path in paths}
         self.place = cache(lambda path: key_of(place(path))) if place else self.keys.__getitem__
-        self._whole: dict[Parts, list[str]] = defaultdict(list)
+        self._whole: dict[PathParts, list[str]] = defaultdict(list)
         for path, key in self.keys.items():
             self._whole[key].append(path)
         self._by_tail = _Tails(self.keys, self.keys.__getitem__)
@@ -44,11 +44,11 @@ class PathIndex:
 class _Tails:
     """Paths by the last of their parts, for each number of parts that is asked for."""
 
-    def __init__(self, paths: Iterable[str], parts: Callable[[str], Parts]) -> None:
+    def __init__(self, paths: Iterable[str], parts: Callable[[str], PathParts]) -> None:
         self._paths, self._parts = paths, parts
-        self._by_length: dict[int, dict[Parts, list[str]]] = {}
+        self._by_length: dict[int, dict[PathParts, list[str]]] = {}
 
-    def find(self, tail: Parts) -> list[str]:
+    def find(self, tail: PathParts) -> list[str]:
         if not 0 < (length := len(tail)) <= 2 * names.DEPTH_LIMIT:
             return []
         if length not in self._by_length:
@@ -59,12 +59,12 @@ class _Tails:
         return self._by_length[length].get(tail, [])
 
 
-def key_of(path: str) -> Parts:
+def key_of(path: str) -> PathParts:
     """A path's parts, without what tells two names apart only to a machine: case and spacing."""
     return tuple([sys.intern(part.strip()) for part in _parts(" ".join(path.casefold().split()))])
 
 
-def _parts(path: str) -> Parts:
+def _parts(path: str) -> PathParts:
     # macOS stores accents decomposed, and keyboards type them composed.
     path = unicodedata.normalize("NFC", path)
     if ".." in path:

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from openpyxl.reader.excel import ExcelReader  # type: ignore[import-untyped]
 from openpyxl.utils import range_boundaries  # type: ignore[import-untyped]
 
-Record = tuple[int, list[str]]  # A row's number, from 1, and its cells.
+NumberedRow = tuple[int, list[str]]  # A row's number, from 1, and its cells.
 Range = tuple[int, int, int, int]  # Left, top, right and bottom, from 1.
 
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
@@ -34,7 +34,9 @@ def visible_sheets(content: bytes) -> Iterator[Worksheet]:
             yield Worksheet(sheet.title, rows, partial(_merged, reader.archive, parts[sheet.title]))
 
 
-def unmerged(records: Iterable[Record], merged: list[Range], column: int) -> Iterator[Record]:
+def unmerged(
+    records: Iterable[NumberedRow], merged: list[Range], column: int
+) -> Iterator[NumberedRow]:
     """Repeat a cell of `column`, counted from 0, in the rows below that it is merged over."""
     bottoms = {top: bottom for left, top, _, bottom in merged if left == column + 1}
     text, bottom = "", 0

@@ -20,7 +20,7 @@ from nearsight.index import inheritance, labelling, offers, relocation, rereadin
 from nearsight.index.report import IndexReport
 from nearsight.index.rescan import Rescan
 from nearsight.index.sources import Listing, Roots, excluded_patterns, list_all, list_named, locate
-from nearsight.index.unfinished import Extras, Job, Kind, unfinished_jobs
+from nearsight.index.unfinished import CallKind, Extras, Job, unfinished_jobs
 from nearsight.index.upkeep import prepare, tidy
 from nearsight.index_store import exclusions, images, problems
 from nearsight.index_store.collections import CollectionStore, disk_faults
@@ -29,8 +29,8 @@ from nearsight.loading.snapshot import Snapshot
 from nearsight.progress import Reporter
 from nearsight.workers import Workers
 
-Entry = tuple[int, Skipped]  # With the source whose rescan replaces it.
-Named = list[tuple[str, Delivery]]
+SourceSkip = tuple[int, Skipped]  # With the source whose rescan replaces it.
+Deliveries = list[tuple[str, Delivery]]
 
 _EVERY_RUN = -1  # In place of a source, for entries that each run looks into again.
 _ORPHANED = "It was not used, since the folder that it came with is no longer a source."
@@ -76,7 +76,7 @@ class Indexer:
 
     def rescan(self, extras: Extras) -> IndexReport:
         """Also finishes every earlier call."""
-        jobs, skipped = unfinished_jobs(self.store), list[Entry]()
+        jobs, skipped = unfinished_jobs(self.store), list[SourceSkip]()
         for job in (it for it in jobs if not it.noted("registered")):
             uploads.unpack(self.store, job)
             try:
@@ -102,7 +102,7 @@ class Indexer:
         return self._run([*jobs, job], [], [])
 
     @contextmanager
-    def _begun(self, kind: Kind, named: Sequence[Path], extras: Extras) -> Iterator[Job]:
+    def _begun(self, kind: CallKind, named: Sequence[Path], extras: Extras) -> Iterator[Job]:
         """A refused call adds nothing, now or at the next rescan."""
         job, before = Job.begin(self.store, kind, named, extras), None
         if extras.exclude:  # They join the remembered ones, unless an empty one clears those.
@@ -140,7 +140,9 @@ class Indexer:
         job.note("registered", *(it.source.source for it in listings))
         return listings
 
-    def _run(self, jobs: list[Job], listings: list[Listing], skipped: list[Entry]) -> IndexReport:
+    def _run(
+        self, jobs: list[Job], listings: list[Listing], skipped: list[SourceSkip]
+    ) -> IndexReport:
         store = self.store
         recipes = list(dict.fromkeys([base_recipe(), *(_recipe_for(it.probes) for it in jobs)]))
         for job in jobs:
@@ -183,7 +185,7 @@ class Indexer:
         others = [it for it in listings if it.source.source != UPLOADS]
         return [*others, uploads.listing(store, delivered, whole)]
 
-    def _record(self, skipped: list[Entry], listed: set[int], came: Named) -> None:
+    def _record(self, skipped: list[SourceSkip], listed: set[int], came: Deliveries) -> None:
         """Replace the stored entries of the `listed` sources, and of what `came` again."""
         # What was no picture is not kept among the uploads, so no rescan looks at it again.
         whole = listed - {UPLOADS} | {_EVERY_RUN}
@@ -216,7 +218,7 @@ class Indexer:
         """Whether one of the job's sources could not be looked through."""
         return any(it.source not in listed for it in self._sources_of(job))
 
-    def _label(self, report: IndexReport, jobs: list[tuple[Job, Named]], turn: int) -> None:
+    def _label(self, report: IndexReport, jobs: list[tuple[Job, Deliveries]], turn: int) -> None:
         """Apply the labels files that came with the pictures, and then those given apart."""
         sheets = [
             (name, labelling.without_later(self.store, found, job.began))
@@ -230,7 +232,7 @@ class Indexer:
         for labels in {(name, len(it.categories)): it for name, it in sheets}.values():
             report.add_labels(labels)
 
-    def _sheets(self, job: Job, came: Named) -> Iterator[tuple[str, Labels]]:
+    def _sheets(self, job: Job, came: Deliveries) -> Iterator[tuple[str, Labels]]:
         store = self.store
         if not came and job.labels_name is None:
             return
@@ -257,7 +259,7 @@ class Indexer:
             own = {} if job.named[1:] else self._own(job, came, paths)
             yield labels.name, match(Snapshot.of(store), read_sheet(labels.content), own=own)
 
-    def _own(self, job: Job, came: Named, paths: dict[str, str]) -> dict[str, str]:
+    def _own(self, job: Job, came: Deliveries, paths: dict[str, str]) -> dict[str, str]:
         """The paths of the job's images, by the names that they would have had if all were free."""
         given = {name: paths[file] for _, it in came for name, file in it.saved if file in paths}
         for source in self._sources_of(job):
@@ -267,9 +269,9 @@ class Indexer:
         return given
 
 
-def _files(came: Named) -> list[str]:
+def _files(came: Deliveries) -> list[str]:
     return [file for _, delivery in came for _, file in delivery.saved]
 
 
-def _rows(skipped: list[Entry]) -> list[tuple[int, str, str]]:
+def _rows(skipped: list[SourceSkip]) -> list[tuple[int, str, str]]:
     return [(source, it.path, it.reason) for source, it in skipped]

@@ -18,7 +18,7 @@ from nearsight.files.archives import Delivery
 from nearsight.files.folders import Skipped
 from nearsight.index_store.collections import CollectionStore, disk_faults
 
-Kind = Literal["index", "rescan", "upload"]
+CallKind = Literal["index", "rescan", "upload"]
 _JOURNAL, _LABELS = "journal.jsonl", "labels"
 
 
@@ -40,14 +40,14 @@ class Job:
     """`named` are the sources that it was given, and `labels_name` is its labels file's."""
 
     folder: Path
-    kind: Kind
+    kind: CallKind
     named: list[Path]
     probes: str | None
     labels_name: str | None
 
     @classmethod
     def begin(
-        cls, store: CollectionStore, kind: Kind, named: Sequence[Path], extras: Extras
+        cls, store: CollectionStore, kind: CallKind, named: Sequence[Path], extras: Extras
     ) -> "Job":
         probes, labels, _ = extras
         folder = store.unfinished / f"{time.time_ns():020}"

@@ -4,13 +4,13 @@ import pytest
 
 import nearsight as ns
 from nearsight.dashboard import jobs
-from nearsight.dashboard.jobs import Job, Jobs
+from nearsight.dashboard.jobs import BackgroundJob, Jobs
 
 
 def test_a_job_gives_its_result_or_raises_its_error():
-    assert Job(lambda report: 7).result() == 7
+    assert BackgroundJob(lambda report: 7).result() == 7
     with pytest.raises(ZeroDivisionError):
-        Job(lambda report: 1 / 0).result()
+        BackgroundJob(lambda report: 1 / 0).result()
 
 
 def test_time_left_follows_the_pace_of_the_stage_and_cancel_stops_the_next_report(monkeypatch):
@@ -28,7 +28,7 @@ def test_time_left_follows_the_pace_of_the_stage_and_cancel_stops_the_next_repor
         go_on.wait()
         report(ns.Progress("Indexing", 41, 100))
 
-    job = Job(work)
+    job = BackgroundJob(work)
     reported.wait()
     assert not job.finished()
     assert job.seconds_left == pytest.approx(12)

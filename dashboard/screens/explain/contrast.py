@@ -8,7 +8,7 @@ import nearsight as ns
 from nearsight.dashboard import address, controls, palette, question
 from nearsight.dashboard.charts import heading
 from nearsight.dashboard.figures.pictures import heated, marked
-from nearsight.dashboard.screens.explain.items import SIDES, Pair, heat_legend, pictures
+from nearsight.dashboard.screens.explain.items import SIDES, ShownPair, heat_legend, pictures
 from nearsight.dashboard.screens.explain.pair import explained
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.tables import PERCENT, Column, choose
@@ -34,7 +34,7 @@ def _choose_rival(settings: ns.ResolvedSettings) -> str:
     return rival
 
 
-def _standing(collection: ns.Collection, pair: Pair, settings: ns.ResolvedSettings) -> str:
+def _standing(collection: ns.Collection, pair: ShownPair, settings: ns.ResolvedSettings) -> str:
     found = PageSearch((pair[0],), settings, _RANKED).run(collection)
     paths = [hit.path for hit in found.hits]
     if pair[1].key not in paths:
@@ -60,7 +60,7 @@ def _choose_dispute(both: Sequence[ns.Explanation], key: str) -> ns.Dispute | No
     return (choose(listed, columns, f"disputes-{key}", "single-row-required") or listed)[0]
 
 
-def _view(pair: Pair, why: ns.Explanation, dispute: ns.Dispute | None, share: int) -> None:
+def _view(pair: ShownPair, why: ns.Explanation, dispute: ns.Dispute | None, share: int) -> None:
     if (burdens := why.burdens) is None:
         pictures(pair, list(map(marked, why.sides)))
         return
@@ -73,7 +73,7 @@ def _view(pair: Pair, why: ns.Explanation, dispute: ns.Dispute | None, share: in
         )
 
 
-def show(collection: ns.Collection, pair: Pair) -> None:
+def show(collection: ns.Collection, pair: ShownPair) -> None:
     first = question.settings(collection)
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.measure(first)

@@ -13,7 +13,7 @@ from nearsight.dashboard.figures.pictures import HOTTEST, Pixels, heated, joined
 from nearsight.dashboard.tables import PERCENT, Column, choose
 from nearsight.dashboard.text import literal
 
-Pair = tuple[question.NamedPicture, question.NamedPicture]
+ShownPair = tuple[question.NamedPicture, question.NamedPicture]
 SIDES = "Query", "Result"
 _COLOURS = palette.QUERY, palette.RESULT
 _LISTED, _DRAWN_FLOWS = 100, 10
@@ -28,7 +28,7 @@ class _Region(NamedTuple):
     contribution: float
 
 
-def pictures(pair: Pair, views: Sequence[Pixels]) -> None:
+def pictures(pair: ShownPair, views: Sequence[Pixels]) -> None:
     """Side by side, at one height."""
     widths = [min(max(view.shape[1] / view.shape[0], 0.5), 2.5) for view in views]
     sides = zip(st.columns(widths), pair, views, _COLOURS, strict=True)
@@ -76,7 +76,9 @@ def _choose_class(classes: ns.Classes, parts: str, key: str) -> ns.ToleranceClas
     return next(iter(chosen), None)
 
 
-def _show_imbalances(pair: Pair, explanation: ns.ImbalanceExplanation, key: str) -> Sequence[Any]:
+def _show_imbalances(
+    pair: ShownPair, explanation: ns.ImbalanceExplanation, key: str
+) -> Sequence[Any]:
     assert explanation.burdens is not None
     regions = [
         _Region(side, part, *terms)
@@ -103,7 +105,7 @@ def _show_imbalances(pair: Pair, explanation: ns.ImbalanceExplanation, key: str)
     return explanation.counterparts
 
 
-def _show_classes(pair: Pair, explanation: ns.ClassExplanation, key: str) -> Sequence[Any]:
+def _show_classes(pair: ShownPair, explanation: ns.ClassExplanation, key: str) -> Sequence[Any]:
     parts = explanation.settings.method.parts
     drawing, table = st.columns([2.1, 1], gap="medium")
     with table:
@@ -116,7 +118,7 @@ def _show_classes(pair: Pair, explanation: ns.ClassExplanation, key: str) -> Seq
     return lit
 
 
-def _show_flows(pair: Pair, explanation: ns.FlowExplanation, key: str) -> Sequence[Any]:
+def _show_flows(pair: ShownPair, explanation: ns.FlowExplanation, key: str) -> Sequence[Any]:
     listed = explanation.flows[:_LISTED]
     drawing, table = st.columns([2.4, 1], gap="medium")
     with table:
@@ -136,13 +138,13 @@ def _show_flows(pair: Pair, explanation: ns.FlowExplanation, key: str) -> Sequen
     return (), ()
 
 
-def _show_parts(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
+def _show_parts(pair: ShownPair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
     pictures(pair, list(map(marked, explanation.sides)))
     st.caption(f"These are the {explanation.settings.method.parts} that were compared.")
     return (), ()
 
 
-_SECTIONS: dict[type, Callable[[Pair, Any, str], Sequence[Any]]] = {
+_SECTIONS: dict[type, Callable[[ShownPair, Any, str], Sequence[Any]]] = {
     ns.Explanation: _show_parts,
     ns.ClassExplanation: _show_classes,
     ns.FlowExplanation: _show_flows,
@@ -150,6 +152,6 @@ _SECTIONS: dict[type, Callable[[Pair, Any, str], Sequence[Any]]] = {
 }
 
 
-def show(pair: Pair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
+def show(pair: ShownPair, explanation: ns.Explanation, key: str) -> Sequence[Any]:
     """Draw this kind of explanation, and return the parts of each picture that are lit."""
     return _SECTIONS[type(explanation)](pair, explanation, key)

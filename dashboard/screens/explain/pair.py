@@ -12,14 +12,14 @@ from nearsight.dashboard import controls, question, waiting
 from nearsight.dashboard.charts import chart, heading
 from nearsight.dashboard.figures import explanations as figures
 from nearsight.dashboard.screens.explain import items
-from nearsight.dashboard.screens.explain.items import Pair
+from nearsight.dashboard.screens.explain.items import ShownPair
 from nearsight.dashboard.text import literal, plain_errors
 
 _CURVE_POINTS = 21
 
 
 def _tolerance(
-    collection: ns.Collection, pair: Pair, explanation: ns.Explanation, lit: Sequence[Any]
+    collection: ns.Collection, pair: ShownPair, explanation: ns.Explanation, lit: Sequence[Any]
 ) -> None:
     settings = explanation.settings
     space, curve = st.columns(2, gap="medium")
@@ -42,7 +42,7 @@ def _tolerance(
 
 def explained(
     collection: ns.Collection,
-    pair: Pair,
+    pair: ShownPair,
     settings: ns.ResolvedSettings,
     box: tuple[int, ...] | None = None,
 ) -> ns.Explanation:
@@ -56,7 +56,7 @@ def explained(
     )
 
 
-def show(collection: ns.Collection, pair: Pair) -> None:
+def show(collection: ns.Collection, pair: ShownPair) -> None:
     settings, box = question.settings(collection), question.box()
     with st.container(horizontal=True, vertical_alignment="center"):
         verdict = st.container(width="stretch", gap="xxsmall")

@@ -11,7 +11,7 @@ from PIL import Image
 
 from nearsight.files import formats, memory
 from nearsight.files.decoders import colours, depths, jpeg, transparency
-from nearsight.files.decoders.jpeg_xl_header import ALPHA, Header, boxes, read_header
+from nearsight.files.decoders.jpeg_xl_header import ALPHA, CodestreamHeader, boxes, read_header
 from nearsight.files.decoders.shrinking import Picture, to_picture
 
 _BYTES_A_SAMPLE = 10  # At the peak, as the decoder works in floats.
@@ -33,7 +33,7 @@ def read(content: bytes, max_pixels: int) -> Picture:
         return to_picture(_to_image(values, header), max_pixels, None, header.orientation)
 
 
-def _to_image(values: NDArray[Any], header: Header) -> Image.Image:
+def _to_image(values: NDArray[Any], header: CodestreamHeader) -> Image.Image:
     if (
         header.extra_channels
         and values.shape[1:] == header.size[::-1]

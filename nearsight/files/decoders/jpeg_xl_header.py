@@ -19,7 +19,7 @@ _GREY, _XYB, _CUSTOM = 1, 2, 2
 
 
 @dataclass
-class Header:
+class CodestreamHeader:
     """`size` is as stored, before turning. `white` is the largest sample."""
 
     size: tuple[int, int]
@@ -66,7 +66,7 @@ def boxes(content: bytes) -> Iterator[tuple[bytes, memoryview]]:
         yield kind, memoryview(content)[start:at]
 
 
-def read_header(content: bytes) -> Header:
+def read_header(content: bytes) -> CodestreamHeader:
     parts = (
         body[4 * (kind == b"jxlp") :] for kind, body in boxes(content) if kind in (b"jxlc", b"jxlp")
     )
@@ -74,7 +74,7 @@ def read_header(content: bytes) -> Header:
     for part in parts:
         start += part[: _HEADER_BYTES - len(start)]
     bits = _Bits(start[2:])
-    header = Header(_size(bits))
+    header = CodestreamHeader(_size(bits))
     if bits.take(1):  # All else has its default.
         return header
     if bits.take(1):
@@ -127,7 +127,7 @@ def _white(bits: _Bits) -> int:
     return 1  # Floats.
 
 
-def _read_channel(bits: _Bits, header: Header) -> None:
+def _read_channel(bits: _Bits, header: CodestreamHeader) -> None:
     kind = ALPHA
     if not bits.take(1):
         kind = bits.enum()
