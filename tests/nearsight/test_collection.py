@@ -60,6 +60,12 @@ def test_defaults_apply_where_a_search_says_nothing(photos):
     assert photos.search("0.png", epsilon=0.5).settings.epsilon == 0.5
 
 
+@pytest.mark.parametrize("thoroughness", [{"shortlist": 2}, {"exact": True}], ids=str)
+def test_how_thorough_a_search_was_never_becomes_a_default(photos, thoroughness):
+    photos.set_defaults(photos.search("0.png", measure="emd", **thoroughness).settings)
+    assert photos.defaults == ns.Settings("emd").resolved()
+
+
 def test_tiles_are_stored_on_first_use_and_then_need_no_source(photos, folder):
     assert (photos.is_prepared(), photos.is_prepared(measure="tile-nm")) == (True, False)
     photos.prepare(measure="tile-nm")

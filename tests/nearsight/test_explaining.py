@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from skimage import data
+from sklearn.decomposition import PCA
 
 import definitions
 import nearsight as ns
@@ -131,3 +132,25 @@ def test_tnm_charges_nothing_for_a_match_within_epsilon():
     tnm, emd = (ns.explain(a, b, measure=it, epsilon=0.1) for it in ("tnm", "emd"))
     assert [it.shares for it in ns.disputes(tnm, emd)] == [(0, 0.5), (0, 0.5)]
     assert "within ε. Its groups are shared evenly" in ns.treatment(tnm, 0, 0)
+
+
+def test_the_most_disputed_part_comes_first():
+    a, b = ns.Signature([20, 0], [1, 9]), ns.Signature([90, 0.09, 0], [1, 8, 1])
+    found = ns.disputes(*(ns.explain(a, b, measure=it, epsilon=0.1) for it in ("tnm", "emd")))
+    gaps = [abs(it.shares[0] - it.shares[1]) for it in found]
+    assert gaps == sorted(gaps, reverse=True)
+    assert gaps[0] > gaps[-1]
+
+
+def test_soft_tnm_says_which_picture_has_more_of_a_region():
+    a, b = ns.Signature([0, 10, 20, 30], np.ones(4)), ns.Signature([0], [1])
+    why = ns.explain(a, b, measure="soft-tnm", epsilon=0.1)
+    assert "25% of its picture, and 100% of the other" in ns.treatment(why, 0, 0)
+    assert "100% of its picture, and 25% of the other" in ns.treatment(why, 1, 0)
+
+
+def test_the_plane_holds_the_two_principal_components():
+    a, b = np.random.default_rng(0).normal(3, [1, 5, 2, 9], (2, 20, 4))
+    left, right = ns.explain(*(ns.Signature(it, np.ones(20)) for it in (a, b)), measure="emd").plane
+    components = PCA(2).fit_transform(np.vstack([a, b]))
+    assert abs(np.vstack([left, right])) == pytest.approx(abs(components), abs=1e-4)

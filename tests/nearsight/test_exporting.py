@@ -1,3 +1,4 @@
+import csv
 import io
 import zipfile
 from dataclasses import replace
@@ -75,3 +76,16 @@ def test_images_are_chosen_by_name_or_by_path(photos):
         0,
     )
     assert photos.images_at(["gone.png", "cats/1.png"]) == [photos.image("cats/1.png")]
+
+
+def test_the_first_of_each_group_is_listed_as_the_best(photos):
+    a, b, c = photos.images()
+    table = ns.Export.of_duplicates([[b, a], [c, a]]).csv.decode("utf-8-sig")
+    best = [row for row in csv.DictReader(io.StringIO(table)) if row["best"].lower() == "true"]
+    assert [(row["group"], row["path"]) for row in best] == [("1", b.path), ("2", c.path)]
+
+
+def test_files_sort_by_name_in_order_of_rank(photos):
+    result = photos.search("cats/1.png")
+    names = [name for name, _ in ns.Export.of_result(replace(result, hits=result.hits * 4)).files]
+    assert (len(names), names) == (12, sorted(names))

@@ -250,3 +250,14 @@ def test_an_action_on_a_picture_that_has_been_replaced_is_refused(photos, folder
         with pytest.raises(ns.NearsightError, match="no longer the picture"):
             action()
     assert (ns.list_trash(), photos.images_at([other, seen])) == ([], [other])
+
+
+def test_destroying_a_collection_takes_nothing_from_another(photos, folder):
+    doomed = ns.Collection.create("doomed")
+    doomed.index(folder)
+    doomed.evaluate()
+    photos.evaluate()
+    photos.set_category("own.png", "tigers")
+    before = state(photos), rows(photos)
+    ns.empty_trash(doomed.delete())
+    assert (state(photos), rows(photos)) == before

@@ -62,6 +62,13 @@ def test_it_is_not_restarted_once_the_collection_has_changed(photos, stopped, ch
     assert "have changed" in photos.evaluation(run).caveats[0]
 
 
+def test_a_run_is_outdated_by_another_picture_under_the_same_name(photos, folder):
+    photos.evaluate(measure="emd")
+    (folder / "a/0.png").write_bytes(png(9))
+    photos.index()
+    assert photos.runs()[0].outdated
+
+
 def test_a_run_opens_without_the_measure_and_probe_that_it_used(photos):
     ns.register_measure("counts", lambda a, b: abs(len(a) - len(b)))
     ns.register_probe("blue", lambda parts: parts.mean(parts.rgb[..., 2]), scale=255)

@@ -1,0 +1,31 @@
+"""What the pages single out is what the numbers single out."""
+
+import re
+
+import pytest
+
+import nearsight as ns
+from paging import cards, on_tab, press, visit, words
+
+
+def test_the_setting_that_is_offered_as_the_default_is_the_winner(pets):
+    blind, seeing = pets.evaluate(measure="emd", probes=["height", "l,a,b"]).results
+    assert seeing.map > blind.map
+    press(visit("compare"), "Make")
+    assert pets.defaults == seeing.settings
+
+
+def test_the_worst_query_comes_first(pets):
+    pets.set_category(["cats/0.png"], "dogs")
+    pets.evaluate(measure="emd")
+    shown = cards(on_tab(visit("compare"), "report", "Mistakes"))
+    notes = [float(card["note"]) for card in shown]
+    assert (shown[0]["path"], notes) == ("cats/0.png", sorted(notes))
+
+
+def test_each_measure_gives_its_own_share_of_the_ringed_part(pets):
+    like, other = "cats/0.png", "cats/1.png"
+    app = visit("explain", view="contrast", against="emd", like=like, other=other)
+    told = [float(it) / 100 for it in re.findall(r"ringed part makes ([\d.]+)%", words(app))]
+    [first, *_] = ns.disputes(*(pets.explain(like, other, measure=it) for it in ("tnm", "emd")))
+    assert told == pytest.approx(first.shares, abs=0.0006)
