@@ -13,10 +13,13 @@ def _soft_minimum(distances: Floats) -> Floats:
         return np.asarray(np.mean(distances**-_SOFTNESS, axis=0) ** (-1 / _SOFTNESS))
 
 
-def combine(like: Floats, unlike: Floats) -> Floats:
-    """A key for each candidate, lower first, from (examples, candidates) distances."""
+def combine(like: Floats, unlike: Floats, repulsion: float = 1.0) -> Floats:
+    """A key for each candidate, lower first, from (examples, candidates) distances.
+
+    The distance to the `unlike` examples counts to the power of `repulsion`.
+    """
     near = like[0] if len(like) == 1 else _soft_minimum(like)
     if len(unlike) == 0:
         return near
-    total = near + _soft_minimum(unlike)
+    total = near + _soft_minimum(unlike) ** repulsion
     return np.divide(near, total, out=np.full_like(near, 0.5), where=total > 0)

@@ -45,4 +45,7 @@ class ImbalanceExplanation(Explanation):
 
     def treatment(self, side: int, part: int) -> str:
         own, other, _ = self.imbalances[side]
-        return f"It looks like {own[part]:.0%} of its picture, and {other[part]:.0%} of the other."
+        return (
+            f"It looks like {own[part]:.0%} of its picture, and {other[part]:.0%} of the other, "
+            "where each region counts by the square root of its area."
+        )

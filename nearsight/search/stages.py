@@ -69,7 +69,9 @@ class Search:
         """Order by the first example, then let each reranker have its turn."""
         own = np.isin(positions, _positions(self.like))
         order = rank(measured.distances[0], np.where(own, -1, measured.gaps[0]), contents)
-        ranking = Ranking(positions, measured, contents, own, len(self.like)).in_order(order)
+        repulsion = min((it.repulsion for it in self.unlike), default=1.0)
+        ranking = Ranking(positions, measured, contents, own, len(self.like), repulsion)
+        ranking = ranking.in_order(order)
         for reranker in self.rerankers:
             ranking = ranking.in_order(reranker.reorder(self.view, ranking))
         return ranking

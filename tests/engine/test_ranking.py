@@ -66,6 +66,11 @@ def test_an_unwanted_example_pushes_its_neighbours_down():
     assert np.argsort(combine(like, unlike)).tolist() == [2, 1, 0]
 
 
+def test_with_less_repulsion_a_stranger_does_not_overtake_a_good_match():
+    like, unlike = np.array([[1.0, 4.0]]), np.array([[0.9, 4.0]])
+    assert [combine(like, unlike, it).argmin() for it in (1, 0.5)] == [1, 0]
+
+
 def test_diffusion_solves_its_linear_system_and_follows_a_chain():
     along = np.linspace(0, 10, 60)
     points = np.column_stack([np.tile(along, 2), np.repeat([0, 2], 60)])

@@ -27,6 +27,9 @@ from nearsight.search.queries.lookup import PictureQuery, own_position, picture_
 from nearsight.search.queries.pictures import side, whole_example
 
 _LONGER_SHORTLIST = 8  # A part is much harder to predict from a whole image's keys.
+# An unwanted part was matched to the box, so right results are near it too. At full strength it
+# brings up whatever is far from both, which lowers mAP on Corel and COCO photos. Half raises it.
+_REPULSION = 0.5
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ def _describe(view: View, queries: Sequence[Box | PictureQuery]) -> list[Example
             whole = whole_example(view, query)
             parts, position = [first.found_in(whole.signatures)], whole.position
         signatures = Batch.of([part.signature for part in parts], view.settings)
-        examples.append(Example(PartScorer(parts), signatures, position))
+        examples.append(Example(PartScorer(parts), signatures, position, _REPULSION))
     return examples
 
 

@@ -20,6 +20,7 @@ class Example:
     scorer: Scorer
     signatures: Batch  # Its candidates are the images nearest to any of these.
     position: int | None
+    repulsion: float = 1.0  # How hard it pushes its look-alikes down, if it is unwanted.
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from nearsight.search.rerankers.reranker import Ranking, Reranker
 
 def _reorder(_: View, ranking: Ranking) -> Indices:
     keys, gaps = (
-        combine(values[: ranking.wanted], values[ranking.wanted :])
+        combine(values[: ranking.wanted], values[ranking.wanted :], ranking.repulsion)
         for values in (ranking.measured.distances, ranking.measured.gaps)
     )
     return rank(keys, np.where(ranking.own, -1, gaps), ranking.contents)

@@ -17,6 +17,7 @@ class Ranking:
     contents: Array  # The last tie-break.
     own: Mask  # Which of them are wanted examples themselves.
     wanted: int
+    repulsion: float  # How hard the unwanted examples push.
 
     def in_order(self, order: Indices) -> "Ranking":
         return replace(

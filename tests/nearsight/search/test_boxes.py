@@ -57,8 +57,13 @@ def test_less_leaves_a_result_out_and_sends_its_look_alikes_down(photos):
     unwanted = next(hit for hit in before if hit.category in ("a", "b"))
     after = photos.search(ASTRONAUT, box=FACE, unlike=unwanted)
     assert unwanted.path not in paths(after)
-    assert {hit.category for hit in before[-3:]} != {unwanted.category}
-    assert {hit.category for hit in after.hits[-3:]} == {unwanted.category}
+    assert [hit.category for hit in after.hits[:2]] == ["face", "face"]
+
+    def places(hits):
+        others = [hit for hit in hits if hit.path != unwanted.path]
+        return sum(at for at, hit in enumerate(others) if hit.category == unwanted.category)
+
+    assert places(after.hits) > places(before)
 
 
 def test_a_box_uses_the_probes_that_are_asked_for_and_not_the_collections(photos):
