@@ -16,19 +16,34 @@ _FROM_1_TO_2 = """
 
 # Format 2 knew some labels and removals by a name alone. They get no digest, and as `modified` a
 # time by which their file existed: a file that is newer than that is another picture.
+# Nor did it keep a removed file's path. That had its source's name in front if it was taken, so
+# the plain path's label is the file's own only if no other source could have had that path.
 _FILES_FROM_2 = """
     INSERT INTO files BY NAME
-    WITH removed AS (
-        SELECT collection, source, file, digest, size, prefix || file AS path,
-               if(digest = '', $existed, modified) AS modified
-        FROM old_excluded JOIN old_sources USING (collection, source)
-    ), waiting AS (
+    WITH waiting AS (
         FROM old_labels ANTI JOIN old_images USING (collection, path)
+    ), guessed AS (
+        SELECT *, prefix || file AS plain,
+               parse_filename(if(is_file, parse_dirpath(location), location))
+                   || '/' || plain AS named
+        FROM old_excluded JOIN old_sources USING (collection, source)
+    ), removed AS (
+        SELECT collection, source, file, digest, size, plain,
+               if(digest = '', $existed, modified) AS modified,
+               CASE WHEN (collection, named) IN (SELECT collection, path FROM waiting) THEN named
+                    WHEN NOT EXISTS (
+                        FROM old_sources AS other
+                        WHERE other.collection = it.collection AND other.source != it.source
+                        AND if(other.is_file, it.plain = parse_filename(other.location),
+                               starts_with(it.plain, other.prefix))
+                    ) THEN plain END AS path
+        FROM guessed AS it
     ), known AS (
         SELECT *, false AS removed, false AS gone
         FROM old_images LEFT JOIN old_labels USING (collection, path)
         UNION ALL BY NAME
-        SELECT *, parse_dirpath(path, 'forward_slash') AS folder, 0 AS width, 0 AS height,
+        SELECT * EXCLUDE (path, plain), plain AS path,
+               parse_dirpath(plain, 'forward_slash') AS folder, 0 AS width, 0 AS height,
                true AS removed, false AS gone
         FROM removed LEFT JOIN waiting USING (collection, path)
         UNION ALL BY NAME

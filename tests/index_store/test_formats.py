@@ -9,7 +9,7 @@ import pytest
 
 import nearsight as ns
 from changes import edited
-from nearsight.index_store import catalogue
+from nearsight.index_store import catalogue, images
 from nearsight.index_store.catalogue import FORMAT, transaction
 from photos import png
 
@@ -113,3 +113,17 @@ def test_labels_that_waited_by_name_go_to_no_newer_file(tmp_path, monkeypatch, o
     photos.index()
     found = [photos.image(it).category for it in ("cats/2.png", "back.png", "new.png")]
     assert found == ["removed", "away", None]
+
+
+@pytest.mark.parametrize(
+    ("waiting", "label"),
+    [(["cats/2.png"], None), (["cats/2.png", "photos/cats/2.png"], "photos/cats/2.png")],
+)
+def test_a_removed_file_gets_no_label_of_another_sources(tmp_path, monkeypatch, waiting, label):
+    unpack(2, tmp_path, monkeypatch)
+    with duckdb.connect(tmp_path / "home/catalogue.duckdb") as db:
+        db.execute("INSERT INTO sources SELECT id, 9, '/other', false, '' FROM collections")
+        sql = "INSERT INTO labels SELECT id, it, it FROM collections, unnest($paths) AS rows(it)"
+        db.execute(sql, {"paths": waiting})
+    with ns.Collection.open("photos")._store.session() as session:
+        assert [it.label for it in images.removed(session)] == [label]
