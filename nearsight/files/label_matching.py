@@ -63,10 +63,13 @@ def match_labels(
 
 
 def check_names_any(sheet: Sheet, paths: Iterable[str]) -> None:
-    """Refuse a file that is plainly about other pictures: no row even has the name of one."""
+    """Refuse a file that is plainly about other pictures: no row even has the name of one.
+
+    A single row may just be mistyped, and is reported like any other.
+    """
     rows = [row for row in sheet.rows if row.category and not row.fault]
     named = {key_of(row.path)[-1:] for row in rows}
-    if rows and not any(key_of(path)[-1:] in named for path in paths):
+    if len(rows) > 1 and not any(key_of(path)[-1:] in named for path in paths):
         raise NearsightError(
             f"No row of the labels file names one of these pictures (line {rows[0].line} has "
             f'"{rows[0].path}" as its path), so nothing was indexed.'

@@ -63,7 +63,9 @@ def test_a_labels_file_in_a_folder_is_offered_until_it_has_been_used(photos, fol
     assert photos.index().labels_files == []
 
 
-@pytest.mark.parametrize("labels", [b"path,category\nother.png,dog", b"name,kind\n0.png,dog"])
+@pytest.mark.parametrize(
+    "labels", [b"path,category\nx.png,dog\ny.png,dog", b"name,kind\n0.png,dog"]
+)
 @pytest.mark.parametrize("way", ["folder", "archive", "upload"])
 def test_a_wrong_labels_file_is_refused_before_anything_is_added(folder, tmp_path, labels, way):
     photos, archive = ns.Collection.create("photos"), zipped(tmp_path / "a.zip", {"0.png": png(0)})
