@@ -1,14 +1,16 @@
 """Files that have left their places, and the images that may stand for them.
 
-An image can inherit only from a row of its own turn or an earlier one.
+An image can inherit only from a row of its own turn or an earlier one, save that the label of a
+file which has only just gone may pass to any copy.
 """
 
 from nearsight.index_store.collections import Session
-from nearsight.index_store.images import UPLOADS, FileRow, rows
+from nearsight.index_store.images import SEEN_GONE, UPLOADS, FileRow, dropped, rows
 
 _IMAGES = "(FROM images WHERE collection = $me)"
 # A removed upload is in the trash, and is nobody's to inherit.
 _WAITING = f"(FROM files WHERE collection = $me AND gone AND NOT (removed AND source = {UPLOADS}))"
+_UNSEEN = f"changed IS DISTINCT FROM {SEEN_GONE}"
 _CONTENT = "old.digest = new.digest"
 _PLACE = "old.source = new.source AND old.file = new.file"
 _PATH = "old.digest = '' AND old.path = new.path"
@@ -33,6 +35,19 @@ def any_waiting(session: Session) -> bool:
 def by_content(session: Session) -> tuple[list[FileRow], list[FileRow]]:
     """Rows whose file is gone, and the images that have their content."""
     return _sides(session, _WAITING, f"{_CONTENT} AND new.turn >= old.turn")
+
+
+def just_orphaned(session: Session) -> tuple[list[FileRow], list[FileRow]]:
+    """Labelled rows whose file has only just gone, and all the images with their content."""
+    test = f"{_UNSEEN} AND label IS NOT NULL AND NOT removed AND trash IS NULL"
+    return _sides(session, f"(FROM {_WAITING} WHERE {test})", _CONTENT)
+
+
+def mark_seen(session: Session) -> None:
+    """From now on, what is gone hands on by content alone. Dropped sources are spared."""
+    sql = f"""UPDATE files SET changed = {SEEN_GONE} WHERE collection = $me AND gone AND {_UNSEEN}
+              AND digest != '' AND source NOT IN $dropped"""
+    session.run(sql, dropped=list(dropped(session)))
 
 
 def by_place(session: Session) -> list[tuple[FileRow, FileRow]]:

@@ -1,5 +1,6 @@
 """A collection's sources, and its files: the images, and those that are removed or gone."""
 
+import json
 import secrets
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,8 @@ import pyarrow as pa
 from nearsight.index_store.collections import CollectionStore, Session
 
 UPLOADS = 0
+# In place of the ctime of a file that a whole run has seen to be gone. Nothing is an edit of it.
+SEEN_GONE = -1
 Origin = tuple[int, str]  # A source, and a file within it.
 
 
@@ -83,6 +86,14 @@ def set_sources(session: Session, chosen: Iterable[Source]) -> None:
     session.run("DELETE FROM sources WHERE collection = $me")
     session.insert("sources", [source._asdict() for source in chosen])
     session.mark_changed()
+
+
+def dropped(session: Session) -> dict[int, str]:
+    """The trash item of each dropped source whose number is still its own."""
+    sql = """SELECT held, id FROM trash
+             WHERE collection = $me AND kind = 'source' AND NOT emptied ORDER BY time"""
+    items = {json.loads(held)[0]: item for held, item in session.run(sql).fetchall()}
+    return {at: items[at] for at in items.keys() - {it.source for it in sources(session)}}
 
 
 def _after_highest(session: Session, column: str) -> int:

@@ -1,6 +1,6 @@
 """The files that indexing left out, and the rows of labels files that were not used."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from nearsight.index_store.collections import Session
 
@@ -32,7 +32,10 @@ def replace_skipped(
 
 
 def of_labels(session: Session) -> list[Problem]:
-    sql = "SELECT path, reason FROM label_problems WHERE collection = $me ORDER BY rowid"
+    sql = """SELECT path, reason FROM label_problems WHERE collection = $me
+             AND (try_cast(sheet AS BIGINT) IS NULL
+                  OR try_cast(sheet AS BIGINT) IN (SELECT id FROM files WHERE gone))
+             ORDER BY rowid"""
     return session.run(sql).fetchall()
 
 
@@ -47,9 +50,9 @@ def replace_of_labels(
     session.insert("label_problems", entries)
 
 
-def add_of_labels(session: Session, found: Iterable[Problem]) -> None:
-    """List problems that come from no labels file. Each stays until its path is labelled."""
-    entries = [{"sheet": "rescan", "path": path, "reason": reason} for path, reason in found]
+def add_of_waiting(session: Session, found: Mapping[int, Problem]) -> None:
+    """List waiting labels, by their rows' ids, until they return or the path is labelled."""
+    entries = [{"sheet": str(row), "path": at, "reason": why} for row, (at, why) in found.items()]
     session.insert("label_problems", entries)
 
 

@@ -15,11 +15,14 @@ def is_edit(store: CollectionStore, old: FileRow, new: FileRow) -> bool:
     """Judged by their thumbnails or, since backups hold none, by their regions."""
     if not old.digest:  # All that an older format kept is a time by which its file existed.
         return new.modified <= old.modified
-    from nearsight.index.likeness import shows_the_same  # OpenCV would slow every command's start.
+    # OpenCV would slow every command's start.
+    from nearsight.index.likeness import is_page, shows_the_same
 
     before, after = (derived.load(store, THUMBNAILS, it.digest) for it in (old, new))
     if before is not None and after is not None:
         return before == after or shows_the_same(*(read_picture(it).rgb for it in (before, after)))
+    if after is None or is_page(read_picture(after).rgb):  # Regions show no text.
+        return False
     painted = _painted_regions(store, old.digest) + _painted_regions(store, new.digest)
     return len(painted) == 2 and shows_the_same(*painted)
 

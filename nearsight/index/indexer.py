@@ -34,7 +34,6 @@ Deliveries = list[tuple[str, Delivery]]
 
 _EVERY_RUN = -1  # In place of a source, for entries that each run looks into again.
 _ORPHANED = "It was not used, since the folder that it came with is no longer a source."
-_REPLACED = 'Another picture has this name now. The label "{}" waits for the one that had it.'
 
 
 def checked_extras(
@@ -152,11 +151,12 @@ class Indexer:
         prepare(store)
         rescan = Rescan(store, self._with_uploads(listings, _files(every)), self.progress)
         report = rescan.run(recipes, self.workers)
-        ended = {it.source for it in relocation.follow_sources(store, rescan.turn, report)}
-        self._inherit(report, rescan.turn)
+        ended = relocation.follow_sources(store, rescan.turn, report)
+        skipped = [*skipped, *self._inherit(report, rescan.turn)]
 
         listed = {it.source.source for it in listings}
         skipped = [(source, it) for source, it in rescan.skipped + skipped if source not in ended]
+        skipped += [(_EVERY_RUN, it) for it in ended.values()]
         skipped += [(UPLOADS, it) for _, delivery in every for it in delivery.skipped]
         self._record(skipped, listed, every)
         done = [it for it in zip(jobs, came, strict=True) if not self._must_wait(it[0], listed)]
@@ -195,14 +195,11 @@ class Indexer:
                 session, whole, [(UPLOADS, it) for it in again], _rows(skipped)
             )
 
-    def _inherit(self, report: IndexReport, turn: int) -> None:
+    def _inherit(self, report: IndexReport, turn: int) -> list[SourceSkip]:
         found = inheritance.hand_on(self.store, turn)
         report.added -= sum(old.removed and new.turn == turn for old, new in found.pairs)
-        lost = [(new.path, _REPLACED.format(old.label)) for old, new in found.replaced]
-        if lost:
-            report.label_problems += [Skipped(*it) for it in lost]
-            with self.store.session(write=True) as session:
-                problems.add_of_labels(session, lost)
+        report.label_problems += found.waiting
+        return found.left_out()
 
     def _sources_of(self, job: Job) -> list[Source]:
         with self.store.session() as session:

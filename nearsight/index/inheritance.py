@@ -7,20 +7,31 @@ import posixpath
 from collections import Counter
 from dataclasses import dataclass
 
+from nearsight.files.folders import Skipped
 from nearsight.index import moves
 from nearsight.index.edits import is_edit
 from nearsight.index.moves import Pair
-from nearsight.index_store import heirs, images, labels
+from nearsight.index_store import heirs, images, labels, problems
 from nearsight.index_store.collections import CollectionStore, Session
-from nearsight.index_store.images import UPLOADS, FileRow
+from nearsight.index_store.images import SEEN_GONE, UPLOADS, FileRow
+from nearsight.index_store.problems import Problem
+
+_REPLACED = 'Another picture has this name now. The label "{}" waits for the one that had it.'
+_OUTVOTED = 'It keeps its label. A copy that is gone had the label "{}", which waits for it.'
+_TAKEN_FOR_EDIT = "It looks like an edit of the removed picture that had this name, so is left out."
 
 
 @dataclass(frozen=True)
 class Inheritance:
-    """`pairs` were made. In each of `replaced`, another picture has a labelled one's place."""
+    """`pairs` were made. `waiting` tells of labels that found no heir."""
 
     pairs: list[Pair]
-    replaced: list[Pair]
+    waiting: list[Skipped]
+
+    def left_out(self) -> list[tuple[int, Skipped]]:
+        """With their sources, the files that were removed on their likeness alone."""
+        alike = [new for old, new in self.pairs if old.removed and old.digest != new.digest]
+        return [(it.source, Skipped(it.path, _TAKEN_FOR_EDIT)) for it in alike]
 
 
 def hand_on(store: CollectionStore, turn: int) -> Inheritance:
@@ -35,14 +46,35 @@ def hand_on(store: CollectionStore, turn: int) -> Inheritance:
     edits = {
         new.id: (old, new)
         for old, new in rivals
-        if new.id not in known and is_edit(store, old, new)
+        if new.id not in known and old.changed != SEEN_GONE and is_edit(store, old, new)
     }
     edited = {old.id for old, _ in edits.values()}
     with store.session(write=True) as session:
         pairs = settle(session, turn, list(edits.values()), [old for old, _ in rivals])
+        olds, news = heirs.just_orphaned(session)
+        pairs += (late := moves.pair(olds, [it for it in news if it.label is None]))
+        _bequeath(session, late, {old.id for old, _ in late})
         living = {it.digest for it in images.with_digests(session, (o.digest for o, _ in rivals))}
-    lost = [it for it in rivals if it[0].id not in edited and it[0].digest not in living]
-    return Inheritance(pairs, [(old, new) for old, new in lost if old.label and not old.removed])
+        lost = {
+            old.id: (new.path, _REPLACED.format(old.label))
+            for old, new in rivals
+            if old.label and not old.removed and old.id not in edited and old.digest not in living
+        }
+        lost |= outvoted(session, olds)
+        problems.add_of_waiting(session, lost)
+        heirs.mark_seen(session)
+    return Inheritance(pairs, [Skipped(*it) for it in lost.values()])
+
+
+def outvoted(session: Session, olds: list[FileRow]) -> dict[int, Problem]:
+    """By id, those of these rows whose content lives on under other labels only."""
+    copies = images.with_digests(session, (it.digest for it in olds))
+    worn, paths = {(it.digest, it.label) for it in copies}, {it.digest: it.path for it in copies}
+    return {
+        it.id: (paths[it.digest], _OUTVOTED.format(it.label))
+        for it in olds
+        if it.label and not it.removed and it.digest in paths and (it.digest, it.label) not in worn
+    }
 
 
 def settle(session: Session, turn: int, edits: list[Pair], looked_at: list[FileRow]) -> list[Pair]:
@@ -68,11 +100,16 @@ def settle(session: Session, turn: int, edits: list[Pair], looked_at: list[FileR
     # A dropped source's rows stay, since it may be restored.
     spent = {old.id for old, _ in pairs if old.removed or old.trash is None}
     waiting = [it._replace(turn=turn + 1) for it in now.values() if it.gone and it.id not in spent]
-    images.save(session, [*waiting, *(_heir(old, new) for old, new in pairs)])
+    images.save(session, waiting)
+    _bequeath(session, pairs, spent)
+    return pairs
+
+
+def _bequeath(session: Session, pairs: list[Pair], spent: set[int]) -> None:
+    images.save(session, [_heir(old, new) for old, new in pairs])
     labels.share_history(session, [old.id for old, _ in pairs], [new.id for _, new in pairs])
     if spent:
         images.delete(session, spent)
-    return pairs
 
 
 def _heir(old: FileRow, new: FileRow) -> FileRow:

@@ -20,8 +20,10 @@ _GRAIN = 2.0  # In grey levels. Fainter detail is not brought up, as compression
 # The correlation that a fit needs. A crop has many more chances to fit by luck. Of neighbouring
 # pictures in six public sets, hardly any reach these, and nearly all generated edits do.
 _WHOLE, _CROPPED = 0.65, 0.8
-# A page is mostly of one tone, with many separate marks. No mark may change by much of its depth.
+# A page is mostly flat, with many separate marks. No mark may change by much of its depth.
 _PAPER_SHARE, _PAPER_TONES = 0.65, 6
+# One with panels or shadows is flat only within patches. So is much of a photo.
+_PATCH, _PATCHES_SHARE = 31, 0.8
 _FEWEST_MARKS, _MARK_DEPTH, _CHANGED_MARK = 6, 60, 0.2
 
 
@@ -29,7 +31,7 @@ def shows_the_same(before: Pixels, after: Pixels) -> bool:
     """Whether one thumbnail is the other with new tones, a new size, a crop or a small addition."""
     a, b = (it.astype(np.float32) for it in (before, after))
     greys = a.mean(axis=2), b.mean(axis=2)
-    if _is_page(greys[0]):
+    if is_page(before):
         return any(_is_same_page(greys[0], it) for it in _turns(greys[1]))
     return any(it > _WHOLE for pair in ((a, b), greys) for it in _whole_fits(*pair)) or any(
         it > _CROPPED
@@ -61,10 +63,17 @@ def _blurred(picture: Singles, sigma: float) -> Singles:
     return np.asarray(cv2.GaussianBlur(picture, (0, 0), sigma), np.float32)
 
 
-def _is_page(grey: Singles) -> bool:
-    apart = np.abs(grey - np.median(grey))
+def is_page(thumbnail: Pixels) -> bool:
+    """Whether it is like a scan or a screenshot, whose layout many others share."""
+    grey = thumbnail.mean(axis=2)
+    whole, patches = np.median(grey), cv2.medianBlur(grey.astype(np.uint8), _PATCH)
+    return _is_marked(grey - whole, _PAPER_SHARE) or _is_marked(grey - patches, _PATCHES_SHARE)
+
+
+def _is_marked(from_paper: Singles, flat_share: float) -> bool:
+    apart = np.abs(from_paper)
     marks, _ = cv2.connectedComponents((apart > _MARK_DEPTH).astype(np.uint8))
-    return bool(np.mean(apart < _PAPER_TONES) > _PAPER_SHARE and marks > _FEWEST_MARKS)
+    return bool(np.mean(apart < _PAPER_TONES) > flat_share and marks > _FEWEST_MARKS)
 
 
 def _is_same_page(a: Singles, b: Singles) -> bool:

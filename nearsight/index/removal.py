@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from nearsight.errors import NearsightError
-from nearsight.index import inheritance, uploads
+from nearsight.index import inheritance, relocation, uploads
 from nearsight.index.choices import Choice, ImageNames, choose, counted
 from nearsight.index.sources import Location, find_source
 from nearsight.index_store import derived, images, labels, problems, runs, trash
@@ -110,18 +110,33 @@ def restore_images(store: CollectionStore) -> None:
 
 
 def drop_source(store: CollectionStore, location: Location) -> TrashItem:
-    """Copies in other sources inherit its images' labels, until it is restored."""
-    with store.sole_writer(), store.session(write=True) as session:
-        source, item = find_source(session, location), trash.new_id()
-        count = images.count(session, source.source)
-        summary = f"Dropped the source {source.location}, with {counted(count)}."
-        turn = images.next_turn(session)
-        images.move_to_trash(session, source.source, item)
-        images.set_sources(session, [it for it in images.sources(session) if it != source])
-        problems.replace_skipped(session, [source.source], [], [])
-        pairs = inheritance.settle(session, turn, [], [])
-        labels.note_inherited(session, item, [new.id for _, new in pairs if new.label is None])
-        return trash.add(session, item, "source", summary, held=source)
+    """Copies in later sources inherit its images' labels, until it is restored.
+
+    A copy of the whole source also takes its paths and removals.
+    """
+    with store.sole_writer():
+        with store.session() as session:
+            source = find_source(session, location)
+            others = [it for it in images.sources(session) if it != source]
+        heir = relocation.successor(store, source, [it.source for it in others])
+        with store.session(write=True) as session:
+            item, turn = trash.new_id(), images.next_turn(session)
+            count = images.count(session, source.source)
+            images.move_to_trash(session, source.source, item)
+            images.set_sources(session, others)
+            problems.replace_skipped(session, [source.source], [], [])
+            if heir:  # Its removals keep their turns, which are before those of their copies.
+                images.save(session, [it._replace(gone=True) for it in heir.copied if it.removed])
+                relocation.take_paths(session, heir, source.prefix)
+            edits = [(old, new) for old, new in heir.edits if not old.removed] if heir else []
+            pairs = inheritance.settle(session, turn, edits, [old for old, _ in edits])
+            labels.note_inherited(session, item, [new.id for _, new in pairs if new.label is None])
+            # Its own files must still be passed over if it is restored.
+            images.save(session, [old._replace(turn=turn + 1) for old, _ in pairs if old.removed])
+            outvoted = inheritance.outvoted(session, images.in_trash(session, item))
+            problems.add_of_waiting(session, outvoted)
+            summary = f"Dropped the source {source.location}, with {counted(count)}."
+            return trash.add(session, item, "source", summary, held=source)
 
 
 def delete_collection(store: CollectionStore, if_empty: bool) -> TrashItem | None:

@@ -13,7 +13,7 @@ from nearsight.index.paths import place
 from nearsight.index.sources import register
 from nearsight.index_store import images, labels, records, runs, trash
 from nearsight.index_store.collections import CollectionStore, Session
-from nearsight.index_store.images import UPLOADS, FileRow, Source
+from nearsight.index_store.images import SEEN_GONE, UPLOADS, FileRow, Source
 from nearsight.index_store.trash import TrashItem
 
 
@@ -63,21 +63,25 @@ def _commit(store: CollectionStore, item: TrashItem, places: dict[int, str | Non
 def _restore_images(session: Session, rows: list[FileRow], places: dict[int, str | None]) -> None:
     """A picture whose file is gone, or has been uploaded again, has only its label to give."""
     again = images.uploaded(session, filter(None, places.values()))
-    back = []
+    back, dropped = [], images.dropped(session)
     for row in rows:
         if file := places.get(row.id):
             path = row.path if file == row.file else ""
             # With no time, the next rescan reads the file once to see that it is the same.
             row = row._replace(file=file, path=path, gone=file in again, modified=-1)
-        # At turn 0, no other removal can come to claim it.
-        back.append(row._replace(removed=False, trash=None, turn=0))
+        # In a dropped source it waits with the others. At turn 0, no other removal can claim it.
+        item = dropped.get(row.source) if row.gone and row.changed != SEEN_GONE else None
+        back.append(row._replace(removed=False, trash=item, turn=0))
     _show(session, back)
 
 
 def _restore_source(session: Session, fields: list[Any], rows: list[FileRow]) -> None:
     source, others = Source(*fields), images.sources(session)
-    if any(it.source == source.source for it in others):  # It had no rows to keep its number.
+    # One that gave way to a copy gets that copy's removals, which were its own.
+    lent = [it for it in images.removed(session) if it.source == -source.source > 0 and not it.gone]
+    if source.source < 0 or any(it.source == source.source for it in others):  # Its number is lost.
         source = source._replace(source=images.next_source(session))
+    images.insert(session, [it._replace(id=images.new_id(), source=source.source) for it in lent])
     places = {it.origin for it in rows}
     known = images.of_sources(session, [source.source], "files")
     removed = {it.origin: it for it in known if it.removed and it.origin not in places}

@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -78,7 +79,7 @@ def test_a_new_photo_inherits_nothing_from_its_name(marked, folder, rescan_betwe
     for number in (0, 1):  # The old ones turn up elsewhere.
         (folder / f"found-{number}.png").write_bytes(png(number))
     assert marked.index() == IndexReport(added=1, unchanged=3)
-    assert held(marked)["found-0.png"] == ("lions", png(0))
+    assert (held(marked)["found-0.png"], marked.label_problems()) == (("lions", png(0)), [])
 
 
 @pytest.mark.parametrize("thumbnails", ["kept", "lost"])
@@ -89,8 +90,18 @@ def test_an_edit_is_told_from_a_new_photo(marked, folder, thumbnails):
     for number in (0, 1):
         (folder / f"cats/{number}.png").write_bytes(edited(png(number)))
     (folder / "dogs/0.png").write_bytes(png(9, kind=1))
-    marked.index()
+    assert [it.path for it in marked.index().skipped] == ["cats/1.png"]
     assert categories(marked) == LEFT
+
+
+def test_no_file_is_an_edit_of_one_that_a_rescan_saw_to_be_gone(marked, folder):
+    shutil.rmtree(folder / "cats")
+    marked.index()
+    (folder / "cats").mkdir()
+    for number in (0, 1):
+        (folder / f"cats/{number}.png").write_bytes(edited(png(number)))
+    marked.index()
+    assert marked.categories() == {"cats": 2, "dogs": 1}
 
 
 def invoice(total):
@@ -99,6 +110,32 @@ def invoice(total):
         ImageDraw.Draw(page).text((20, 20 + 24 * line), f"Item {line} of the order", "black")
     ImageDraw.Draw(page).text((20, 340), f"Total {total}", "black", font_size=16)
     return page
+
+
+def chat(total):
+    page = Image.new("RGB", (384, 384), "#323237")
+    page.paste(invoice(total).crop((0, 0, 220, 384)), (164, 0))
+    return page
+
+
+def shaded(total):
+    return Image.fromarray((invoice(total) * np.linspace(1, 0.8, 300)[:, None]).astype(np.uint8))
+
+
+@pytest.mark.parametrize("thumbnails", ["kept", "lost"])
+def test_pages_of_one_template_inherit_nothing_from_their_names(photos, folder, thumbnails):
+    def write(total):
+        for number, page in enumerate([invoice, chat, shaded]):
+            page(total).save(folder / f"labelled-{number}.png")
+            page(total + 1).save(folder / f"removed-{number}.png")
+        return photos.index()
+
+    write(100)
+    photos.set_category([f"labelled-{it}.png" for it in range(3)], "paid")
+    photos.remove_images([f"removed-{it}.png" for it in range(3)])
+    if thumbnails == "lost":
+        shutil.rmtree(photos._store.derived)
+    assert (write(777).added, photos.categories()) == (6, {"": 6, "cats": 2, "dogs": 1})
 
 
 def resaved(picture):
@@ -146,9 +183,49 @@ def test_a_copy_on_a_new_disk_stands_for_its_deleted_original(marked, folder, na
     shutil.rmtree(folder)
     if link:
         folder.symlink_to(new)
-    assert marked.index(*[new] * named).skipped == []
+    assert [it.path for it in marked.index(*[new] * named).skipped] == [str(folder)] * (not link)
     assert (categories(marked), marked.sources()) == (LEFT | {"dogs/0.png": "wolves"}, [str(new)])
     assert marked.index() == IndexReport(unchanged=2)
+
+
+def test_an_unplugged_source_that_gave_way_to_its_copy_can_return(marked, folder):
+    marked.index(new := copied(folder))
+    marked.set_category("new/cats/0.png", "tigers")
+    away = folder.rename(folder.with_name("away"))
+    report = marked.index()
+    [ended], [conflict] = report.skipped, report.label_problems
+    assert (ended.path, "trash" in ended.reason) == (str(folder), True)
+    assert (conflict.path, '"lions"' in conflict.reason) == ("cats/0.png", True)
+    assert marked.index() == IndexReport(unchanged=2)
+    assert marked.label_problems() == [conflict]
+    (away.rename(folder) / "new.png").write_bytes(png(9))
+    ns.restore_from_trash(ns.list_trash()[0])
+    marked.index()
+    found = categories(marked)
+    assert (found["cats/0.png"], found["photos/cats/0.png"]) == ("tigers", "lions")
+    assert (found["new.png"], len(found), marked.label_problems()) == (None, 5, [])
+    assert sorted(marked.sources()) == [str(new), str(folder)]
+
+
+def test_a_copy_on_a_new_disk_stands_for_its_dropped_original(marked, folder):
+    marked.set_category("dogs/0.png", "wolves")
+    ((new := copied(folder)) / "dogs/0.png").write_bytes(edited(png(0, kind=1)))
+    marked.index(new)
+    item, expected = marked.drop_source(folder), LEFT | {"dogs/0.png": "wolves"}
+    assert (categories(marked), marked.count_removed()) == (expected, 1)
+    assert marked.index() == IndexReport(unchanged=2)
+    ns.restore_from_trash(item)
+    assert marked.index() == IndexReport(unchanged=4)
+    assert marked.categories() == {"cats": 1, "dogs": 1, "lions": 1, "wolves": 1}
+
+
+def test_a_removal_that_is_undone_while_its_source_is_dropped_returns_with_that(photos, folder):
+    before, removal = categories(photos), photos.remove_images("cats/1.png")
+    dropping = photos.drop_source(folder)
+    ns.restore_from_trash(removal)
+    assert len(photos) == 0
+    ns.restore_from_trash(dropping)
+    assert categories(photos) == before
 
 
 @pytest.mark.parametrize("disks", [1, 2])
@@ -156,7 +233,7 @@ def test_a_source_is_recognised_though_its_sub_folders_are_renamed(marked, folde
     new = folder.rename(folder.with_name("new")) if disks == 1 else copied(folder)
     shutil.rmtree(folder, ignore_errors=True)
     (new / "cats").rename(new / "kittens")
-    assert marked.index(new) == IndexReport(unchanged=1, moved=1)
+    assert replace(marked.index(new), skipped=[]) == IndexReport(unchanged=1, moved=1)
     assert categories(marked) == {"kittens/0.png": "lions", "dogs/0.png": "dogs"}
     assert (marked.sources(), decoded) == ([str(new)], [])
 
@@ -168,7 +245,7 @@ def test_a_moved_source_keeps_its_prefix_and_the_labels_of_edited_files(folder, 
     before, new = categories(photos), copied(folder)
     shutil.rmtree(folder)
     (new / "cats/0.png").write_bytes(edited(png(0)))
-    assert photos.index(new) == IndexReport(added=1, unchanged=2)
+    assert replace(photos.index(new), skipped=[]) == IndexReport(added=1, unchanged=2)
     assert (categories(photos), len(photos.sources())) == (before, 2)
 
 
@@ -191,6 +268,20 @@ def test_a_label_passes_to_a_later_copy_when_its_file_is_deleted(marked, folder)
     (folder / "cats/0.png").unlink()
     marked.index()
     assert categories(marked) == {"copy.png": "lions", "dogs/0.png": "dogs"}
+
+
+@pytest.mark.parametrize(
+    ("first", "label", "problems"), [("dogs/0.png", "late", 0), ("cats/0.png", "lions", 1)]
+)
+def test_a_label_passes_to_an_earlier_copy_that_has_none(marked, folder, first, label, problems):
+    shutil.copy(folder / first, folder / "copy.png")
+    marked.index()
+    marked.set_category("copy.png", "late")
+    (folder / "copy.png").unlink()
+    assert (len(marked.index().label_problems), categories(marked)[first]) == (problems, label)
+    marked.set_category(first, None)
+    marked.index()
+    assert categories(marked)[first] == first[:4]
 
 
 def test_an_empty_mount_point_inside_a_source_keeps_its_pictures(marked, folder):
