@@ -146,12 +146,6 @@ def taken(session: Session, paths: Iterable[str]) -> set[str]:
     return {path for (path,) in session.run(sql, paths=list(paths)).fetchall()}
 
 
-def renamed(session: Session, source: Source) -> list[FileRow]:
-    """A source's images that could not have their own paths."""
-    test = "source = $source AND path != $prefix || file"
-    return rows(session, test, "images", source=source.source, prefix=source.prefix)
-
-
 def in_trash(session: Session, item: str) -> list[FileRow]:
     return rows(session, "trash = $item", item=item)
 

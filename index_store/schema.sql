@@ -34,7 +34,7 @@ CREATE TABLE files (
     modified BIGINT NOT NULL,     -- nanoseconds
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
-    changed BIGINT,               -- the file's ctime, which a rename alters too
+    changed BIGINT,               -- the file's ctime, which a rename alters too; -1 once a run saw it gone
     id BIGINT NOT NULL,           -- random, and kept through moves
     turn BIGINT NOT NULL,         -- only files of this turn or a later one can inherit from it
     label VARCHAR,
@@ -54,7 +54,7 @@ CREATE TABLE skipped (
 
 CREATE TABLE label_problems (
     collection VARCHAR NOT NULL,
-    sheet VARCHAR NOT NULL,       -- the name of the labels file
+    sheet VARCHAR NOT NULL,       -- the name of the labels file, or the id of a waiting row
     path VARCHAR NOT NULL,
     reason VARCHAR NOT NULL
 );

@@ -66,7 +66,8 @@ def test_a_label_moves_with_its_file_even_if_the_rescan_is_interrupted(photos, f
     assert found(photos) == ALL | {"a.png": "lions"}
 
 
-def test_a_deleted_files_label_waits_for_it_and_passes_to_no_copy(photos, folder):
+def test_a_deleted_files_label_waits_for_it_and_passes_to_no_labelled_copy(photos, folder):
+    photos.set_category(["cats/0.png"], "cats")
     shutil.copy(folder / "cats/0.png", folder / "dogs/copy.png")
     photos.index()
     photos.set_category(["dogs/copy.png"], "lions")
@@ -90,7 +91,7 @@ def test_a_removed_image_stays_removed_when_renamed_or_edited(photos, folder):
     (folder / "cats/0.png").rename(folder / "dogs/renamed.png")
     assert photos.index() == IndexReport(unchanged=2)
     (folder / "dogs/renamed.png").write_bytes(edited(png(0)))
-    assert photos.index() == IndexReport(unchanged=2)
+    assert [it.path for it in photos.index().skipped] == ["dogs/renamed.png"]
     (folder / "dogs/renamed.png").rename(folder / "again.png")
     (folder / "cats/0.png").write_bytes(png(9))
     assert photos.index() == IndexReport(added=1, unchanged=2)
@@ -181,7 +182,8 @@ def test_a_moved_folder_can_be_pointed_to_again(photos, folder, tmp_path, decode
     photos.set_category(["cats/0.png"], "lions")
     moved = shutil.copytree(folder, tmp_path / "elsewhere", copy_function=shutil.copy)
     shutil.rmtree(folder)
-    assert photos.index(moved) == IndexReport(unchanged=3)
+    report = photos.index(moved)
+    assert (report.unchanged, [it.path for it in report.skipped]) == (3, [str(folder)])
     assert (photos.sources(), decoded) == ([str(moved)], [])
     assert found(photos) == ALL | {"cats/0.png": "lions"}
     assert photos.image("cats/1.png").content() == png(1)
