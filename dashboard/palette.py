@@ -2,9 +2,10 @@
 
 import nearsight as ns
 
+# None is grey, which stands for no category.
 _HUES = (
     "#6366f1", "#f59e0b", "#10b981", "#ec4899", "#0ea5e9", "#a855f7", "#84cc16", "#ef4444",
-    "#64748b", "#b45309", "#5eead4", "#f9a8d4",
+    "#0f766e", "#b45309", "#5eead4", "#f9a8d4",
 )  # fmt: skip
 QUERY, RESULT, QUIET = "#0ea5e9", "#f97316", "#8b90a0"
 HEAT = ("#2f7fd6", "#c9ccd4", "#f0281e")  # None, average, and much.
