@@ -11,8 +11,10 @@ import nearsight as ns
 
 NO_CATEGORY = "No category"
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Links, icons, emoji and arrows are found after escapes are read, so a word joiner splits them.
+# Links, icons, emoji and arrows are found after escapes are read, so they must be split. An empty
+# element does that, and unlike an invisible character it is not copied with the text.
 _SHORTHAND = re.compile(r"(?i)(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\S)(?=@)|(?<=[-<>~])(?=[-=>])")
+SPLIT = ":small[]"
 
 
 class Halt(Exception):
@@ -21,7 +23,8 @@ class Halt(Exception):
 
 def literal(text: str) -> str:
     """Markdown that shows `text`."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTHAND.sub("\u2060", " ".join(text.split())))
+    pieces = _SHORTHAND.split(" ".join(text.split()))
+    return SPLIT.join(_PUNCTUATION.sub(r"\\\g<0>", it) for it in pieces)
 
 
 def plotted(text: str) -> str:

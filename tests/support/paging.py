@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from streamlit.testing.v1 import AppTest
 
+from nearsight.dashboard.text import SPLIT
+
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
 
 
@@ -68,4 +70,4 @@ def words(app):
     """The page's text, without Markdown's escapes."""
     kinds = (app.markdown, app.caption, app.subheader, app.warning, app.success, app.info, app.text)
     text = "\n".join(it.value for kind in kinds for it in kind)
-    return text.replace("\\", "").replace("\u2060", "")
+    return text.replace("\\", "").replace(SPLIT, "")

@@ -16,6 +16,7 @@ from photos import png
 pytestmark = pytest.mark.browser
 
 MARKUP = "*a* <b>b <img src=x> ![c](d) `e` $f$ :smile: :red[g] www.example.invalid a@b.invalid -> h"
+MARKUP += " --i http://j.invalid :material/home: :streamlit: k::l <-> -- m"
 
 
 def test_search_by_upload_then_ask_why(page, pets):
@@ -137,5 +138,5 @@ def test_a_typed_category_shows_as_typed(page, pets):
     expect(page.get_by_role("option").first).to_have_text(f"{MARKUP} (1)")
     page.goto(f"/?like={MARKUP}")
     shown = page.get_by_role("alert").get_by_role("paragraph")
-    assert MARKUP in shown.inner_text().replace("\u2060", "")
+    assert MARKUP in shown.inner_text()
     expect(shown.locator("a, img, em, code")).to_have_count(0)
