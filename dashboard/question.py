@@ -44,7 +44,7 @@ def keep_upload(name: str, content: bytes) -> str:
     return key
 
 
-def _upload(key: str) -> NamedPicture:
+def uploaded(key: str) -> NamedPicture:
     with _uploads_lock:
         if key in _UPLOADS:
             return _UPLOADS[key]
@@ -61,7 +61,7 @@ def pictures(collection: ns.Collection, slot: str) -> list[NamedPicture]:
     found, first = [], _first_example()
     for key in address.texts(slot):
         with address.checking(slot, key):
-            found.append(_upload(key) if slot == "upload" else _stored(collection, slot, key))
+            found.append(uploaded(key) if slot == "upload" else _stored(collection, slot, key))
     if _first_example() != first:
         address.reject("box", "The box was drawn on that picture.")
     return found

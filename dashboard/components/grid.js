@@ -1,3 +1,5 @@
+const SIDES = ["left", "top", "width", "height"];
+
 // Names reach the page through `textContent` and attributes only, never as HTML.
 function element(tag, className, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), { className }, properties);
@@ -5,32 +7,54 @@ function element(tag, className, properties = {}, ...children) {
   return made;
 }
 
-function figure(card, { actions: [click, ...actions], ticked: selectable, whole }) {
-  const name = whole ? card.path : card.path.split("/").pop();
+// The picture keeps its own shape inside the frame, so that a box on it can be placed in shares.
+function picture({ image, size, box }) {
   // With its thumbnail and its file gone, a picture shows as a name.
-  const onerror = ({ target }) => target.replaceWith("No preview");
-  const image = element("img", "", { loading: "lazy", src: card.image, alt: "", draggable: false, onerror });
-  const button = (className, index, hint, ...children) => {
+  const onerror = ({ target }) => target.parentElement.replaceWith("No preview");
+  const outline = box && element("span", "box", { title: "Where it matched" });
+  box?.forEach((value, at) => (outline.style[SIDES[at]] = `${(100 * value) / size[at % 2]}%`));
+  const made = element("span", "picture", {},
+    element("img", "", { loading: "lazy", src: image, alt: "", draggable: false, onerror }),
+    outline,
+  );
+  made.style.setProperty("--ratio", size[0] / size[1]);
+  return made;
+}
+
+function figure(card, { actions: [click, ...actions], ticked: selectable, whole, viewable }) {
+  const name = whole ? card.path : card.path.split("/").pop();
+  const button = (className, action, hint, ...children) => {
     const made = element("button", className, { title: hint, ariaLabel: `${hint}: ${card.path}` }, ...children);
-    made.dataset.action = index;
+    made.dataset.action = action;
     return made;
   };
   const mark = card.agrees === null ? "" : card.agrees ? "agrees" : "differs";
   const made = element("figure", mark, {},
     element("div", "frame", {},
-      click ? button("open", 0, click.hint, image) : element("div", "open", {}, image),
+      click ? button("open", 0, click.hint, picture(card)) : element("div", "open", {}, picture(card)),
       card.badge && element("span", "badge", {}, card.badge),
+      card.verified && element("span", "verified", {}, "Verified"),
       selectable && element("input", "", { type: "checkbox", ariaLabel: `Select ${card.path}` }),
-      element("div", "actions", {}, ...actions.map((it, at) => button("", at + 1, it.hint, it.label))),
+      viewable && button("enlarge", "enlarge", "Open large"),
     ),
     element("figcaption", "", {},
       element("span", "name", { title: card.path }, name),
       card.category && element("span", "category", { title: card.category }, card.category),
       card.note && element("span", "note", {}, card.note),
     ),
+    actions.length && element("div", "actions", {}, ...actions.map((it, at) => button("", at + 1, it.hint, it.label))),
   );
   made.dataset.path = card.path;
   return made;
+}
+
+// Whoever works by keyboard stays at the same place in the grid when its cards change.
+function refill(grid, cards) {
+  const focused = grid.getRootNode().activeElement;
+  const at = [...grid.children].indexOf(focused?.closest("figure"));
+  grid.replaceChildren(...cards);
+  const heir = cards[Math.min(at, cards.length - 1)];
+  heir?.querySelector(`[data-action="${focused.dataset.action}"]`)?.focus({ preventScroll: true });
 }
 
 const scrollToTop = () => document.querySelector("h1").scrollIntoView({ block: "end" });
@@ -42,13 +66,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   grid.classList.toggle("whole", data.whole);
   const content = JSON.stringify([data.cards, data.actions]);
   if (grid.content !== content) {
-    const turned = grid.first && grid.first !== data.cards[0]?.path;
+    const turned = grid.first && grid.first !== data.cards[0]?.path && !data.actions[1];
     if (turned && !data.whole && grid.getBoundingClientRect().top < 0) scrollToTop();
     grid.first = data.cards[0]?.path;
     grid.content = content;
     grid.lastTicked = undefined;
     grid.pending = new Map();
-    grid.replaceChildren(...data.cards.map((card) => figure(card, data)));
+    refill(grid, data.cards.map((card) => figure(card, data)));
   }
   // A tick is sent again with each later one until the server shows it, so quick ticks all count.
   data.cards.forEach(({ path }, at) => grid.pending.get(path) === data.ticked?.[at] && grid.pending.delete(path));
@@ -68,6 +92,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
       grid.lastTicked = at;
       showTicks();
       setTriggerValue("event", { ticks: [...grid.pending] });
+    } else if (button?.className === "enlarge") {
+      setTriggerValue("event", { enlarge: button.closest("figure").dataset.path });
     } else if (button) {
       const card = button.closest("figure");
       if (button.className === "open") scrollToTop();

@@ -13,12 +13,17 @@ from nearsight.dashboard.components import mount
 
 @dataclass(frozen=True)
 class Card:
-    """`agrees` says whether its category is the query's, if both have one."""
+    """`agrees` says whether its category is the query's, if both have one.
+
+    A `box` is outlined on it: X, Y, width and height in pixels of the original.
+    """
 
     image: ns.Image
     badge: str = ""
     note: str = ""
     agrees: bool | None = None
+    box: Sequence[float] | None = None
+    verified: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,8 @@ Selection = dict[str, ns.Image]
 
 def _card(collection: str, card: Card) -> Mapping[str, Any]:
     image = card.image
-    source = thumbnails.url(collection, image)
-    return {**vars(card), "image": source, "path": image.path, "category": image.category}
+    facts = {"path": image.path, "category": image.category, "size": (image.width, image.height)}
+    return {**vars(card), **facts, "image": thumbnails.url(collection, image)}
 
 
 def grid(
@@ -54,8 +59,8 @@ def grid(
 ) -> None:
     """Draw cards at least `width` pixels wide. With a `selection`, each has a tick box.
 
-    A `strip` is one row that scrolls sideways. `whole` pictures are not cropped, have nothing
-    drawn over them, and go by their full paths.
+    A `strip` is one row that scrolls sideways. `whole` pictures have nothing drawn over them,
+    and go by their full paths.
     """
     every, images = [click, *actions], {it.image.path: it.image for it in cards}
 
