@@ -24,7 +24,7 @@ def first_stale(session: Session, labels: pa.Table) -> str | None:
 
 def overwrite(session: Session, labels: pa.Table, item: str) -> int:
     """Apply the `given` labels, keeping the old ones under a trash item. Counts the changes."""
-    sql = f"""INSERT INTO overwritten SELECT $me, $item, id, old.label, given.label
+    sql = f"""INSERT INTO overwritten SELECT $me, $item, id, 'category', old.label, given.label
               FROM {_MINE} AS old JOIN given USING (path, digest)
               WHERE old.label IS DISTINCT FROM given.label"""
     [(count,)] = session.run(sql, item=item, given=labels).fetchall()
@@ -35,7 +35,7 @@ def overwrite(session: Session, labels: pa.Table, item: str) -> int:
 
 def note_inherited(session: Session, item: str, ids: Sequence[int]) -> None:
     """Restoring the item will take away the labels that these images have just inherited."""
-    sql = f"""INSERT INTO overwritten SELECT $me, $item, id, NULL, label FROM {_MINE}
+    sql = f"""INSERT INTO overwritten SELECT $me, $item, id, 'category', NULL, label FROM {_MINE}
               WHERE label IS NOT NULL AND id IN (SELECT unnest($ids))"""
     session.run(sql, item=item, ids=list(ids))
 
@@ -43,19 +43,19 @@ def note_inherited(session: Session, item: str, ids: Sequence[int]) -> None:
 def only_new(session: Session, item: str, turn: int) -> bool:
     """Whether an item changed nothing but unlabelled images of this turn."""
     rows = f"""FROM overwritten AS old JOIN {_MINE} USING (id)
-               WHERE old.trash = $item AND (old.label IS NOT NULL OR turn < $turn)"""
+               WHERE old.trash = $item AND (old.value IS NOT NULL OR turn < $turn)"""
     return not session.count(rows, item=item, turn=turn)
 
 
 def restore(session: Session, item: str, later: str) -> int:
     """Put an item's labels back. Any that were given since go under the item `later`, counted."""
-    sql = """INSERT INTO overwritten SELECT $me, $later, id, files.label, old.label
+    sql = """INSERT INTO overwritten SELECT $me, $later, id, field, files.label, old.value
              FROM files JOIN overwritten AS old USING (collection, id)
              WHERE collection = $me AND old.trash = $item
              AND files.label IS DISTINCT FROM replacement
-             AND files.label IS DISTINCT FROM old.label"""
+             AND files.label IS DISTINCT FROM old.value"""
     [(count,)] = session.run(sql, item=item, later=later).fetchall()
-    _apply(session, item, "label")
+    _apply(session, item, "value")
     forget(session, item)
     return int(count)
 
@@ -74,7 +74,7 @@ def forget(session: Session, item: str) -> None:
 def share_history(session: Session, olds: Sequence[int], news: Sequence[int]) -> None:
     """Whatever restores the label of a row among `olds` now also restores its partner's."""
     sql = """INSERT INTO overwritten SELECT DISTINCT ON (trash, heir)
-                 collection, trash, heir, label, replacement
+                 collection, trash, heir, field, value, replacement
              FROM overwritten AS old
              JOIN (SELECT unnest($olds) AS id, unnest($news) AS heir) USING (id)
              WHERE collection = $me

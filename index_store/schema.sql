@@ -8,7 +8,7 @@ CREATE TABLE collections (
     note VARCHAR NOT NULL,
     pipeline INTEGER NOT NULL,    -- of its records; while any is outdated, that one's
     defaults VARCHAR NOT NULL,    -- search settings, as JSON
-    revision BIGINT NOT NULL      -- rises whenever an image, label or source changes
+    revision BIGINT NOT NULL      -- rises whenever an image, label, field or source changes
 );
 
 CREATE TABLE sources (
@@ -22,7 +22,7 @@ CREATE TABLE sources (
 -- Patterns of files that scans leave out.
 CREATE TABLE exclusions (collection VARCHAR NOT NULL, pattern VARCHAR NOT NULL);
 
--- A row outlives its file for as long as it has a label or a removal to hand on.
+-- A row outlives its file for as long as it has a label, fields or a removal to hand on.
 CREATE TABLE files (
     collection VARCHAR NOT NULL,
     path VARCHAR NOT NULL,        -- what users see; unique among a collection's images
@@ -44,6 +44,28 @@ CREATE TABLE files (
     unchecked BOOLEAN NOT NULL DEFAULT false  -- decoded by a version before format 3
 );
 CREATE VIEW images AS FROM files WHERE NOT removed AND NOT gone;
+
+-- What people have said about an image, besides its label.
+CREATE TABLE fields (
+    collection VARCHAR NOT NULL,
+    id BIGINT NOT NULL,           -- of the row in files
+    field VARCHAR NOT NULL,       -- its name, or "set=" and the name of a set that the image is in
+    value VARCHAR NOT NULL        -- JSON: text, a number, or a list of keywords
+);
+
+-- What a file says about itself in EXIF, IPTC or XMP. Content that has no row is not read yet.
+CREATE TABLE metadata (
+    collection VARCHAR NOT NULL,
+    digest VARCHAR NOT NULL,
+    taken VARCHAR,                -- as much of 2019-06-30T14:05:00 as is known
+    camera VARCHAR,
+    title VARCHAR,
+    description VARCHAR,
+    keywords VARCHAR[],
+    rating INTEGER,
+    latitude DOUBLE,
+    longitude DOUBLE
+);
 
 CREATE TABLE skipped (
     collection VARCHAR NOT NULL,
@@ -106,6 +128,7 @@ CREATE TABLE overwritten (
     collection VARCHAR NOT NULL,
     trash VARCHAR NOT NULL,
     id BIGINT NOT NULL,           -- of the row in files
-    label VARCHAR,
+    field VARCHAR NOT NULL,       -- as in fields, or "category" for the label
+    value VARCHAR,
     replacement VARCHAR
 );
