@@ -21,6 +21,17 @@ def precision_at(ranks: Indices, k: int, ranked: int) -> float:
     return int(np.count_nonzero(ranks <= k)) / min(k, ranked)
 
 
+def recall_at(ranks: Indices, k: int) -> float:
+    """The share of the relevant images that are among the first `k`."""
+    return float(np.mean(ranks <= k))
+
+
+def ndcg(ranks: Indices) -> float:
+    """Discounted cumulative gain over the whole ranking, as a share of the best possible."""
+    ideal = np.arange(1, len(ranks) + 1)
+    return float((1 / np.log2(1 + ranks)).sum() / (1 / np.log2(1 + ideal)).sum())
+
+
 def hits_before_miss(ranks: Indices) -> int:
     return int(np.count_nonzero(ranks == np.arange(1, len(ranks) + 1)))
 

@@ -1,6 +1,12 @@
 import numpy as np
 import pytest
-from sklearn.metrics import average_precision_score, precision_recall_curve, precision_score
+from sklearn.metrics import (
+    average_precision_score,
+    ndcg_score,
+    precision_recall_curve,
+    precision_score,
+    recall_score,
+)
 
 from nearsight.engine.evaluation import metrics
 
@@ -35,3 +41,14 @@ def test_the_curve_is_scikit_learns_where_recall_first_reaches_each_level(releva
 @pytest.mark.parametrize(("ranks", "hits"), [([2, 3], 0), ([1, 2, 4, 5], 2), ([1, 2, 3], 3)])
 def test_hits_before_the_first_miss(ranks, hits):
     assert metrics.hits_before_miss(np.array(ranks)) == hits
+
+
+@pytest.mark.parametrize("k", [1, 10, 500])
+def test_recall_at_k_is_scikit_learns(relevant, k):
+    expected = recall_score(relevant, np.arange(200) < k)
+    assert metrics.recall_at(ranks_of(relevant), k) == pytest.approx(expected)
+
+
+def test_ndcg_is_scikit_learns(relevant):
+    expected = ndcg_score([relevant], [-np.arange(200)])
+    assert metrics.ndcg(ranks_of(relevant)) == pytest.approx(expected)
