@@ -16,12 +16,15 @@ DEFAULT_MEASURE = "tnm"
 TILE, TILE_EPSILON, COLOURS = 10, 0.1, 10
 LARGEST_TILE, MOST_COLOURS, LONGEST_SHORTLIST = 10_000, 256, 100_000
 DIFFUSION = "diffusion"
+WAYS = ("auto", "look", "subject", "object")
+MODEL_PROBES = ("subject", "semantic")  # The sets that a pretrained model computes, best first.
 _STEPS_IN_EPSILON = 10
 _FINEST_ROUNDING = 1e-12
 # What was chosen to suit one setting no longer fits when that changes.
 _SUIT_EPSILON = ("rounding",)
 _SUIT_PROBES = ("epsilon", "size_weight", *_SUIT_EPSILON)
 _SUIT_PARTS = ("probes", "tile", "colours", *_SUIT_PROBES)
+_SUIT_WAY = ("measure", "rerank", *_SUIT_PARTS)
 
 
 class Options(TypedDict, total=False):
@@ -41,6 +44,7 @@ class Options(TypedDict, total=False):
     exact: bool
     shortlist: int | None
     rerank: str | None
+    by: str | None
     diffuse: bool | None
 
 
@@ -62,6 +66,8 @@ class Settings:
         exact: Use no shortlist and no estimate, however long it takes.
         shortlist: Measure only so many of the likeliest images.
         rerank: What re-orders the results: names in `RERANKERS` joined by commas, or "".
+        by: A way to search, which chooses what the other fields leave open: "look", "subject",
+            "object" or "auto". A search that is told nothing at all is by "auto".
 
     Example:
         >>> ns.Settings("emd", "paper").label
@@ -78,11 +84,16 @@ class Settings:
     exact: bool = False
     shortlist: int | None = None
     rerank: str | None = None
+    by: str | None = None
 
     def __post_init__(self) -> None:
         for name in "probes", "rerank":
             if isinstance(names := getattr(self, name), list | tuple):
                 object.__setattr__(self, name, ",".join(map(str, names)))
+        if self.by is not None:
+            if (way := str(self.by).strip().lower()) not in WAYS:
+                raise NearsightError(f'"{way}" is not a way to search; use {", ".join(WAYS)}.')
+            object.__setattr__(self, "by", way)
 
     @staticmethod
     def of(**options: Unpack[Options]) -> "Settings":
@@ -113,6 +124,11 @@ class Settings:
         return list(dict.fromkeys(filter(None, names)))
 
     @property
+    def way(self) -> str:
+        """`by` or, for a plain ranking, whether its probes see the "look" or the "subject"."""
+        return self.by or ("subject" if _probes_name(self.probes) in MODEL_PROBES else "look")
+
+    @property
     def label(self) -> str:
         """A short name for legends and tables, such as "tNM, paper, ε 0.7"."""
         details = {"{}": self.probes, "ε {:g}": self.epsilon}
@@ -134,10 +150,14 @@ class Settings:
         from one click on a page to the next.
         """
         new, unfit = Settings(**changes), set[str]()
+        if new.by is not None and new.by != (self.by or "look"):
+            unfit.update(_SUIT_WAY)
         if new.measure is not None and _parts(new.measure) != _parts(self.measure):
             unfit.update(_SUIT_PARTS)
         if new.probes is not None and _probes_name(new.probes) != _probes_name(self.probes):
             unfit.update(_SUIT_PROBES)  # Other probes have another scale.
+        if self.by == "subject" and unfit >= set(_SUIT_PROBES):
+            unfit.add("by")
         if new.epsilon is not None:
             unfit.update(_SUIT_EPSILON)
         if new.exact is True:
@@ -166,7 +186,7 @@ class ResolvedSettings(Settings):
     Results carry these, and they can be given wherever `Settings` are asked for.
 
     Example:
-        >>> photos.search("cat.jpg").settings.epsilon
+        >>> photos.search("cat.jpg", by="look").settings.epsilon
         0.55
     """
 
@@ -219,6 +239,7 @@ def _filled(asked: Settings) -> ResolvedSettings:
         bool(asked.exact),
         None if asked.shortlist is None else shortlist,
         ",".join(asked.rerankers),
+        asked.by,
     )
 
 

@@ -42,7 +42,7 @@ from nearsight.loading.defaults import load_defaults, save_defaults
 from nearsight.loading.snapshot import Image, Snapshot
 from nearsight.naming import checked_category, checked_name, checked_note
 from nearsight.progress import Reporter, quiet, reporter
-from nearsight.search import answers
+from nearsight.search import answers, ways
 from nearsight.search.filters import filters_for, passing
 from nearsight.search.queries import Query
 from nearsight.search.queries.lookup import PictureQuery, picture_source
@@ -584,7 +584,8 @@ class Collection:
             category: Search this category alone.
             box: Find this part of the first example: X, Y, width and height in its pixels.
             progress: Is told how far any long work has got.
-            **options: How to compare, as in `Settings`. The collection's defaults do the rest.
+            **options: How to compare, as in `Settings`. With none, the search is by "auto",
+                unless the collection has defaults. `by` is "look", "subject", "object" or "auto".
                 `measure` is a name such as "tnm" or "emd", and `probes` what is looked at.
                 `epsilon` is how far apart two parts may be and still count as alike, and
                 `size_weight` how much their sizes count. `tile` and `rounding` set the side and
@@ -661,21 +662,23 @@ class Collection:
 
     @property
     def defaults(self) -> ResolvedSettings:
-        """What a search uses where it is told nothing else."""
+        """What an evaluation uses where it is told nothing else, and a search by "look"."""
         return load_defaults(self._store)
 
     def set_defaults(self, settings: Settings | None = None, **options: Any) -> None:
         """Choose what later searches use. `exact` and `shortlist` are never kept.
 
         Args:
-            settings: The new defaults. What they leave open goes back to Nearsight's own.
+            settings: The new defaults. What they leave open goes back to Nearsight's own. With
+                none, or with `by="auto"`, a search chooses for itself again.
             **options: Fields of `Settings`, instead or as well.
 
         Example:
             >>> photos.set_defaults(measure="soft-tnm", diffuse=True)
         """
-        chosen = Settings.of(settings=settings, **options).resolved()
-        save_defaults(self._store, answers.resolve(self._store, chosen))
+        save_defaults(
+            self._store, ways.as_default(self._store, Settings.of(settings=settings, **options))
+        )
 
     def resolve(
         self, query: Query | Iterable[Query] = (), **options: Unpack[Options]
@@ -689,7 +692,7 @@ class Collection:
         Example:
             >>> photos.resolve(probes="paper").epsilon
         """
-        return answers.resolve(self._store, Settings.of(**options), listed(query))
+        return ways.for_search(self._store, Settings.of(**options), listed(query))
 
     def is_prepared(self, **options: Unpack[Options]) -> bool:
         """Whether a search can start without describing images first.

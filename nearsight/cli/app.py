@@ -37,10 +37,16 @@ def _options(
     """The options that come before any command."""
 
 
+BY = Option(
+    "--by",
+    metavar="WAY",
+    help="look (colours, textures and layout), subject (the same kind of thing), object (this "
+    "very thing) or auto. A search with no other setting is by auto.",
+)
 MEASURE = Option(
     "--measure",
     metavar="M",
-    help="On regions: tnm (the default), emd, irm, soft-tnm. "
+    help="On regions: tnm, emd, irm, soft-tnm. "
     "On tiles: tile-nm, tile-hausdorff, hausdorff. "
     "On dominant colours: pmhd.",
 )

@@ -7,6 +7,7 @@ from typer import BadParameter, Option
 
 import nearsight as ns
 from nearsight.cli.app import (
+    BY,
     COLOURS,
     EPSILON,
     MEASURE,
@@ -32,6 +33,7 @@ from nearsight.cli.stopping import stoppable
 @stoppable
 def evaluate(
     collection: Name,
+    by: Annotated[list[str] | None, BY] = None,
     measure: Annotated[list[str] | None, MEASURE] = None,
     probes: Annotated[list[str] | None, PROBES] = None,
     epsilon: Annotated[list[float] | None, EPSILON] = None,
@@ -66,6 +68,7 @@ def evaluate(
         raise ns.NearsightError(f"There is no folder {export.parent} to export to.")
     photos = opened(collection)
     settings = photos.combinations(
+        by=by,
         measure=measure,
         probes=probes,
         epsilon=epsilon,

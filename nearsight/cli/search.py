@@ -6,6 +6,7 @@ from typer import Argument, BadParameter, Option
 
 import nearsight as ns
 from nearsight.cli.app import (
+    BY,
     COLOURS,
     EPSILON,
     MEASURE,
@@ -43,6 +44,7 @@ def search(
         Argument(metavar="IMAGE", help="Example pictures, or paths in the collection."),
     ],
     collection: Name,
+    by: Annotated[str | None, BY] = None,
     measure: Annotated[str | None, MEASURE] = None,
     probes: Annotated[str | None, PROBES] = None,
     epsilon: Annotated[float | None, EPSILON] = None,
@@ -67,7 +69,7 @@ def search(
     """Find the images in a collection that look most like the examples."""
     check_exclusive(exact, shortlist)
     settings = ns.Settings(
-        measure, probes, epsilon, size_weight, tile, colours, rounding, exact, shortlist, rerank
+        measure, probes, epsilon, size_weight, tile, colours, rounding, exact, shortlist, rerank, by
     )
     part = None if box is None else _box(box)
     with progress_bar() as progress:

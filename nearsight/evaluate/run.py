@@ -27,8 +27,8 @@ from nearsight.loading.retry import retry_if_changed
 from nearsight.loading.snapshot import Snapshot
 from nearsight.loading.view import View
 from nearsight.progress import Progress, Reporter, quiet
-from nearsight.search.answers import resolve
 from nearsight.search.queries import Box, Query
+from nearsight.search.ways import resolve
 from nearsight.workers import LOCAL, Workers
 
 _BATCH_SECONDS = 2.0

@@ -13,10 +13,15 @@ def load_defaults(store: CollectionStore) -> ResolvedSettings:
     return ResolvedSettings(**saved) if saved else Settings().resolved()
 
 
+def has_defaults(store: CollectionStore) -> bool:
+    """Whether someone has chosen them."""
+    return bool(json.loads(store.header().defaults))
+
+
 def as_defaults(settings: ResolvedSettings) -> ResolvedSettings:
     """How thorough a search is depends on the occasion, so that is never a default."""
     return replace(settings, exact=False, shortlist=None)
 
 
-def save_defaults(store: CollectionStore, settings: ResolvedSettings) -> None:
-    store.update(defaults=json.dumps(asdict(as_defaults(settings))))
+def save_defaults(store: CollectionStore, settings: ResolvedSettings | None) -> None:
+    store.update(defaults=json.dumps(asdict(as_defaults(settings)) if settings else {}))

@@ -1,37 +1,27 @@
 """Answer a request, or explain one of its hits, on a collection as it is now."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from nearsight.engine.checks import checked_count
-from nearsight.engine.settings import ResolvedSettings, Settings
+from nearsight.engine.settings import Settings
 from nearsight.errors import NearsightError
 from nearsight.explanation.base import Explanation
 from nearsight.index.on_demand import open_view
 from nearsight.index_store.collections import CollectionStore
-from nearsight.loading.defaults import load_defaults
 from nearsight.loading.retry import retry_if_changed
 from nearsight.loading.snapshot import Snapshot
 from nearsight.progress import Progress, Reporter
+from nearsight.search.accounts import account_of
 from nearsight.search.filters import passing
 from nearsight.search.queries import Query, kind_of
 from nearsight.search.queries.pictures import PICTURES
 from nearsight.search.request import MOST_HITS, Request
-from nearsight.search.rerankers import rerankers_for
 from nearsight.search.results import Result
 from nearsight.search.stages import Search
-
-
-def resolve(
-    store: CollectionStore, asked: Settings, queries: Sequence[Query] = ()
-) -> ResolvedSettings:
-    """The settings that a search with these queries would use."""
-    settings = kind_of(queries).settings(asked, load_defaults(store), queries)
-    rerankers_for(settings)  # A wrong name is refused before any long work.
-    return settings
+from nearsight.search.ways import for_search
 
 
 @retry_if_changed
@@ -40,14 +30,20 @@ def answer(store: CollectionStore, request: Request, progress: Reporter) -> Resu
         raise NearsightError("Give `answer` an ns.Request, or give a picture to `search`.")
     started, queries = time.perf_counter(), [*request.like, *request.unlike]
     kind, wanted = kind_of(queries), len(request.like)
-    view = open_view(store, resolve(store, request.settings, queries), progress)
+    view = open_view(store, for_search(store, request.settings, queries), progress)
     examples, passed = kind.describe(view, queries), passing(view.snapshot, request.filters)
     allowed = passed[view.tables.ids[passed] >= 0] if view.tables.missing else passed
     result = Search(
         view, examples[:wanted], examples[wanted:], allowed, kind.shortlister(view), request.top
     ).run()
     caveats = [*result.caveats, *left_out(len(passed) - len(allowed))]
-    return replace(result, caveats=caveats, seconds=time.perf_counter() - started)
+    own = set(
+        view.snapshot.column(
+            "path", np.array([it.position for it in examples if it.position is not None], np.int64)
+        )
+    )
+    account = account_of(result, sum(hit.verified and hit.path in own for hit in result.hits))
+    return replace(result, caveats=caveats, account=account, seconds=time.perf_counter() - started)
 
 
 def left_out(count: int) -> list[str]:
@@ -61,7 +57,7 @@ def left_out(count: int) -> list[str]:
 def explain_hit(store: CollectionStore, query: Query, other: Query, asked: Settings) -> Explanation:
     if kind_of([other]) is not PICTURES:
         raise NearsightError("The second image of an explanation must be a whole picture.")
-    settings = resolve(store, asked, [query, other])
+    settings = for_search(store, asked, [query, other])
     return kind_of([query]).explain(Snapshot.of(store), query, other, settings)
 
 
@@ -72,7 +68,7 @@ def shortlist_recall(
     """Search for some of the collection's own images twice: as the settings say, and in full."""
     queries = checked_count(queries, "The number of queries", MOST_HITS)
     top = checked_count(top, "The number of results", MOST_HITS)
-    view = open_view(store, replace(resolve(store, asked), rerank=""), progress)
+    view = open_view(store, replace(for_search(store, asked), rerank=""), progress)
     allowed, shortlister = view.tables.described, PICTURES.shortlister(view)
     if shortlister.length(len(allowed)) is None or len(allowed) < 2:
         return 1.0

@@ -5,7 +5,7 @@ request → filters → candidates → measure → rerankers → hits
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from nearsight.engine.ranking import Measured, rank, score, score_top
 from nearsight.loading.pieces import Pieces
 from nearsight.loading.view import View
 from nearsight.search.candidates import Shortlister
-from nearsight.search.queries.kind import Example
+from nearsight.search.queries.kind import Example, Place
 from nearsight.search.rerankers import rerankers_for
-from nearsight.search.rerankers.reranker import Ranking, Reranker
+from nearsight.search.rerankers.reranker import Proposal, Ranking, Reranker
 from nearsight.search.results import Hit, Result
 
 
@@ -38,6 +38,14 @@ class Search:
     def rerankers(self) -> list[Reranker]:
         return rerankers_for(self.view.settings, len(self.like) + len(self.unlike))
 
+    @cached_property
+    def proposals(self) -> dict[int, Proposal]:
+        """The candidates that rerankers bring, by position."""
+        found = (
+            it.propose(self.view, self.like, self.allowed) for it in self.rerankers if it.propose
+        )
+        return {position: it for some in found for position, it in some.items()}
+
     def run(self) -> Result:
         if len(self.allowed) == 0:
             return Result([], self.view.settings, [])
@@ -54,7 +62,8 @@ class Search:
         if self.shortlister is None:
             return None
         wanted, needed = [it.signatures for it in self.like], self.top + len(self.unlike)
-        return self.shortlister.shortlist(wanted, self.allowed, needed, _positions(self.like))
+        certain = [*_positions(self.like), *self.proposals]
+        return self.shortlister.shortlist(wanted, self.allowed, needed, certain)
 
     def measure(self, candidates: Indices) -> tuple[Indices, Measured]:
         """A distance that can matter to neither the hits nor a reranker is left infinite."""
@@ -63,15 +72,22 @@ class Search:
         if depth >= len(candidates):
             return candidates, Measured.join(list(pieces.each(candidates, partial(score, scorers))))
         candidates = pieces.likeliest_first(self.like[0].signatures, candidates)
-        return candidates, score_top(scorers[0], pieces.each, candidates, depth)
+        measured = score_top(scorers[0], pieces.each, candidates, depth)
+        skipped = np.isin(candidates, list(self.proposals)) & (measured.distances[0] == np.inf)
+        if skipped.any():
+            late = Measured.join(list(pieces.each(candidates[skipped], partial(score, scorers))))
+            for values, found in zip(measured, late, strict=True):
+                values[:, skipped] = found
+        return candidates, measured
 
     def ranking(self, positions: Indices, measured: Measured, contents: Array) -> Ranking:
         """Order by the first example, then let each reranker have its turn."""
         own = np.isin(positions, _positions(self.like))
         order = rank(measured.distances[0], np.where(own, -1, measured.gaps[0]), contents)
         repulsion = min((it.repulsion for it in self.unlike), default=1.0)
-        ranking = Ranking(positions, measured, contents, own, len(self.like), repulsion)
-        ranking = ranking.in_order(order)
+        ranking = Ranking(
+            positions, measured, contents, own, len(self.like), repulsion, self.like, self.proposals
+        ).in_order(order)
         for reranker in self.rerankers:
             ranking = ranking.in_order(reranker.reorder(self.view, ranking))
         return ranking
@@ -81,8 +97,21 @@ class Search:
         shown = np.flatnonzero(~np.isin(ranking.positions, _positions(self.unlike)))[: self.top]
         nearest = ranking.measured.distances[: ranking.wanted, shown].argmin(axis=0)
         distances, errors = (values[nearest, shown].tolist() for values in ranking.measured[:2])
-        images = self.view.snapshot.images(ranking.positions[shown])
-        return list(map(Hit.of, images, distances, errors))
+        positions = ranking.positions[shown]
+        verified = [
+            at in self.proposals and self.proposals[at].verified for at in positions.tolist()
+        ]
+        images, places = self.view.snapshot.images(positions), self._places(positions, nearest)
+        return list(map(Hit.of, images, distances, errors, verified, places))
+
+    def _places(self, positions: Indices, nearest: Indices) -> list[Place | None]:
+        """Where each image matched: as a reranker found, or else as its nearest example says."""
+        places: dict[int, Place | None] = {}
+        for row, example in enumerate(self.like):
+            if example.locate and len(some := positions[nearest == row]):
+                places.update(zip(some.tolist(), example.locate(some), strict=True))
+        places |= {at: it.place for at, it in self.proposals.items() if it.place}
+        return list(map(places.get, positions.tolist()))
 
     def caveats(self, shortlist: Indices | None, measured: Measured) -> list[str]:
         found = []

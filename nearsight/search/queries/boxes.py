@@ -91,7 +91,7 @@ def _describe(view: View, queries: Sequence[Box | PictureQuery]) -> list[Example
             whole = whole_example(view, query)
             parts, position = [first.found_in(whole.signatures)], whole.position
         signatures = Batch.of([part.signature for part in parts], view.settings)
-        examples.append(Example(PartScorer(parts), signatures, position, _REPULSION))
+        examples.append(Example(PartScorer(parts), signatures, position, _REPULSION, query))
     return examples
 
 

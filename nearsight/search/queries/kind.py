@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nearsight.engine.arrays import Indices
 from nearsight.engine.batch import Batch
 from nearsight.engine.ranking import Scorer
 from nearsight.engine.settings import ResolvedSettings, Settings
@@ -11,6 +12,8 @@ from nearsight.explanation.base import Explanation
 from nearsight.loading.snapshot import Snapshot
 from nearsight.loading.view import View
 from nearsight.search.candidates import Shortlister
+
+Place = tuple[float, float, float, float]  # X, Y, width and height, as shares of a picture's sides.
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Example:
     signatures: Batch  # Its candidates are the images nearest to any of these.
     position: int | None
     repulsion: float = 1.0  # How hard it pushes its look-alikes down, if it is unwanted.
+    query: Any = None  # As it was given.
+    locate: Callable[[Indices], Sequence[Place | None]] | None = None  # Where it is in some images.
 
 
 @dataclass(frozen=True)

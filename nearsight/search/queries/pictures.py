@@ -37,7 +37,7 @@ def whole_example(view: View, query: PictureQuery) -> Example:
     else:
         source = query if isinstance(query, Signature) else picture_source(view.snapshot, query)
         batch = Batch.of([signature_of(source, view.settings)], view.settings)
-    return Example(WholeScorer(batch), batch, position)
+    return Example(WholeScorer(batch), batch, position, query=query)
 
 
 def side(snapshot: Snapshot, query: PictureQuery, settings: ResolvedSettings) -> Side:

@@ -1,11 +1,21 @@
 """What a reranker is given, and what it must provide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nearsight.engine.arrays import Array, Indices, Mask
 from nearsight.engine.ranking import Measured
 from nearsight.loading.view import View
+from nearsight.search.queries.kind import Example, Place
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a reranker has found out about an image, apart from the measure."""
+
+    strength: float  # Higher is better.
+    verified: bool = False
+    place: Place | None = None
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,8 @@ class Ranking:
     own: Mask  # Which of them are wanted examples themselves.
     wanted: int
     repulsion: float  # How hard the unwanted examples push.
+    like: Sequence[Example]
+    proposals: Mapping[int, Proposal]  # By position. All of them are among the measured.
 
     def in_order(self, order: Indices) -> "Ranking":
         return replace(
@@ -39,6 +51,7 @@ class Reranker:
         depth: Given the number of candidates, how many of the best it needs measured.
         reorder: Gives the new order, as places in the ranking.
         caveat: Why the result is then not exact, or "" if it still is.
+        propose: Given the wanted examples and the allowed images, finds candidates of its own.
     """
 
     name: str
@@ -46,3 +59,4 @@ class Reranker:
     depth: Callable[[View, int], int]
     reorder: Callable[[View, Ranking], Indices]
     caveat: str = ""
+    propose: Callable[[View, Sequence[Example], Indices], Mapping[int, Proposal]] | None = None

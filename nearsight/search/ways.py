@@ -1,0 +1,61 @@
+"""The ways to search. Each stands for some settings, and "auto" picks the best that are ready."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nearsight.engine.probes import PROBE_SETS
+from nearsight.engine.settings import MODEL_PROBES, ResolvedSettings, Settings
+from nearsight.engine.signature import Signature
+from nearsight.errors import NearsightError
+from nearsight.index_store.collections import CollectionStore
+from nearsight.loading.defaults import has_defaults, load_defaults
+from nearsight.search.queries import Query, kind_of
+from nearsight.search.rerankers import RERANKERS, rerankers_for
+
+_LOOK_MEASURE, _SUBJECT_MEASURE = "soft-tnm", "irm"  # The best on each kind of probes.
+_NEIGHBOURS, _GEOMETRY = "neighbours", "geometry"
+
+
+def for_search(
+    store: CollectionStore, asked: Settings, queries: Sequence[Query] = ()
+) -> ResolvedSettings:
+    """The settings that a search would use. It is by "auto" unless someone has chosen anything."""
+    chosen = asked != Settings() or any(isinstance(it, Signature) for it in queries)
+    return resolve(store, asked if chosen or has_defaults(store) else Settings(by="auto"), queries)
+
+
+def resolve(
+    store: CollectionStore, asked: Settings, queries: Sequence[Query] = ()
+) -> ResolvedSettings:
+    """What is asked for, filled in from its way to search, or else from the collection."""
+    if asked.by in (None, "look"):
+        settings = kind_of(queries).settings(asked, load_defaults(store), queries)
+    else:
+        settings = kind_of(queries).settings(_filled(store, asked), Settings().resolved(), queries)
+    rerankers_for(settings)  # A wrong name is refused before any long work.
+    if asked.by == "subject" and settings.probes not in MODEL_PROBES:
+        raise NearsightError(
+            f"A search by subject needs a measure on regions, and the {' or '.join(MODEL_PROBES)} "
+            "probes. Leave out either the way to search, or the measure and the probes."
+        )
+    return settings
+
+
+def as_default(store: CollectionStore, asked: Settings) -> ResolvedSettings | None:
+    """What a collection is to keep, which owes nothing to its present defaults."""
+    if asked in (Settings(), Settings(by="auto")):
+        return None
+    return resolve(store, asked.resolved() if asked.by in (None, "look") else asked)
+
+
+def _filled(store: CollectionStore, asked: Settings) -> Settings:
+    if asked.by == "object":  # Geometry is what this way is, so it is never left out.
+        rerank = [*(it for it in asked.rerankers if it != _GEOMETRY), _GEOMETRY]
+        way = Settings(_LOOK_MEASURE, by=asked.by).changed(**vars(asked))
+        return replace(way, rerank=",".join(it for it in rerank if it in RERANKERS))
+    probes = MODEL_PROBES[0] if asked.by == "subject" else None
+    rerank = [] if asked.exact else [_NEIGHBOURS, _GEOMETRY][: 1 if asked.by == "subject" else 2]
+    rerank = [it for it in rerank if it in RERANKERS]
+    probes = probes if probes is None or probes in PROBE_SETS else "semantic"
+    measure = _SUBJECT_MEASURE if probes else _LOOK_MEASURE
+    return Settings(measure, probes, rerank=",".join(rerank), by=asked.by).changed(**vars(asked))
