@@ -66,6 +66,11 @@ class Classes:
         """The number of classes that each part of each image is in."""
         return self._sums(np.ones(len(self)))
 
+    def parts_in(self, chosen: Mask) -> tuple[Indices, Indices]:
+        """The parts of each image that are in any of the `chosen` classes."""
+        left, right = self._sums(chosen.astype(np.float64))
+        return np.flatnonzero(left), np.flatnonzero(right)
+
     def costs(self, areas: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         """What each part adds to the distance, if a class's members share its cost by area."""
         by_vertex = np.bincount(np.concatenate(self._vertices), np.concatenate(areas))

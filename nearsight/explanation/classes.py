@@ -7,10 +7,14 @@ from typing import Self
 import numpy as np
 
 from nearsight.engine.arrays import Floats
-from nearsight.engine.explanation.classes import Classes, pair_classes
+from nearsight.engine.explanation.classes import Classes, ToleranceClass, pair_classes
 from nearsight.engine.settings import ResolvedSettings
+from nearsight.explanation import wording
 from nearsight.explanation.base import Explanation, batches
 from nearsight.explanation.side import Side
+from nearsight.explanation.terms import Term, covering, remainder
+
+_CONSIDERED = 200  # The heaviest classes, of which the main ones are picked.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,36 @@ class ClassExplanation(Explanation):
     def costs(self) -> tuple[Floats, Floats]:
         """A class's parts share its contribution by area."""
         return self.classes.costs((self.left.signature.weights, self.right.signature.weights))
+
+    def _terms(self, alike: bool, most: int) -> list[Term]:
+        """The heaviest classes overlap, so those that cover most between them are picked."""
+        classes, rest = self.classes, self.classes.shared == alike
+        heaviest = np.flatnonzero(rest)[np.argsort(-classes.weights[rest], kind="stable")]
+        listed = [classes[at] for at in heaviest[: max(_CONSIDERED, most)]]
+        left, right = (
+            side.signature.weights * (np.isin(np.arange(len(side.signature)), parts) == alike)
+            for side, parts in zip(self.sides, self.matched, strict=True)
+        )
+        picked = covering([(it.left, it.right) for it in listed], (left, right), most)
+        rest[heaviest[picked]] = False
+        total = float(classes.contributions[rest].sum())
+        return [
+            *(self._term(listed[at]) for at in picked),
+            *remainder(classes.parts_in(rest), alike, total, int(rest.sum())),
+        ]
+
+    def _term(self, group: ToleranceClass) -> Term:
+        left, right = (wording.counted(len(it), self.settings.method.parts) for it in group[:2])
+        if group.ratio:
+            split = "an even" if group.ratio == 1 else "an uneven"
+            note = f"A class of look-alikes: {left} of the query and {right} of the result, "
+            note += f"which is {split} split."
+        else:
+            count, own, other = (
+                (left, *wording.SIDES) if len(group.left) else (right, "result", "query")
+            )
+            note = f"A class of {count} of the {own}, which nothing in the {other} can join."
+        return Term(group.left, group.right, group.ratio > 0, group.contribution, note)
 
     def account(self) -> str:
         if self.distance == 0:

@@ -6,16 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from nearsight.engine.arrays import Floats
+from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.explanation.flows import Flow, pair_flows
 from nearsight.engine.settings import ResolvedSettings
+from nearsight.explanation import wording
 from nearsight.explanation.base import Explanation, batches, distance_between
 from nearsight.explanation.side import Side
+from nearsight.explanation.terms import Term, with_remainder
 
 
 @dataclass(frozen=True, eq=False)
 class FlowExplanation(Explanation):
-    """The explanation of EMD, IRM and a box.
+    """The explanation of EMD and IRM.
 
     Attributes:
         flows: The matches, heaviest first. Their contributions add up to `distance`.
@@ -41,6 +43,31 @@ class FlowExplanation(Explanation):
             right[flow.right] += flow.contribution / 2
         return left, right
 
+    @property
+    def matched(self) -> tuple[Indices, Indices]:
+        """The parts that are matched to a look-alike. The others had to make do with less."""
+        reach = self._reach
+        close = np.array([it[:2] for it in self.flows if it.distance <= reach], int).reshape(-1, 2)
+        return np.unique(close[:, 0]), np.unique(close[:, 1])
+
+    def _terms(self, alike: bool, most: int) -> list[Term]:
+        """Close matches come by their area, and poor ones by their cost."""
+        reach = self._reach
+        flows = [it for it in self.flows if (it.distance <= reach) == alike]
+        flows.sort(key=lambda it: -(it.amount if alike else it.contribution))
+        verdict = "They look alike" if alike else "They differ, but all area must go somewhere"
+        terms = [
+            Term(
+                np.array([it.left]),
+                np.array([it.right]),
+                alike,
+                it.contribution,
+                f"{verdict}: {it.amount:.1%} of the area is matched here, {it.distance:.2f} apart.",
+            )
+            for it in flows
+        ]
+        return with_remainder(terms, most)
+
     def account(self) -> str:
         if self.distance == 0:
             return super().account()
@@ -58,4 +85,36 @@ class FlowExplanation(Explanation):
         return (
             f"It counts by its area, all of which must be matched. Its matches are {moved:.2f} "
             f"away, against {self.distance:.2f} on average."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class BoxExplanation(FlowExplanation):
+    """The explanation of a box that was found by its look. `left` is what the box holds.
+
+    Example:
+        >>> photos.explain("cat.jpg", "dog.jpg", box=(40, 30, 200, 150)).summary()
+    """
+
+    @property
+    def matched(self) -> tuple[Indices, Indices]:
+        """The box's parts, and those of the other image that they went to."""
+        left, right = np.array([it[:2] for it in self.flows]).T
+        return np.unique(left), np.unique(right)
+
+    def summary(self) -> str:
+        reach, received = self._reach, np.zeros(len(self.right.signature))
+        for flow in self.flows:
+            received[flow.right] += flow.amount
+        close = sum(it.amount for it in self.flows if it.distance <= reach) / received.sum()
+        where = "" if self.right.labels is None else f"{wording.place_of(self.right, received)} of "
+        alike = wording.percent(close) if close else "none"
+        return (
+            f"Your box fits best {where or 'in '}the result, where {alike} of it has a look-alike."
+        )
+
+    def account(self) -> str:
+        return (
+            "It matches all that the box holds to the part of the result that suits it best, and "
+            "pays for how different each match looks. The rest of the result costs nothing."
         )

@@ -16,7 +16,7 @@ from nearsight.engine.signature import Signature
 class Side:
     """One image of a pair. `labels` gives each pixel of `picture` its row of the signature.
 
-    Both are `None` if only a signature was given.
+    A pixel that is in no part has -1. Both are `None` if only a signature was given.
     """
 
     signature: Signature
@@ -36,8 +36,9 @@ class Side:
         """Each part's centre of mass as (x, y), in pixels of `picture`."""
         if self.labels is None:
             return np.empty((0, 2))
-        labels, count = self.labels.ravel(), len(self.signature)
-        sums = [np.bincount(labels, axis.ravel(), count) for axis in np.indices(self.labels.shape)]
+        inside, count = self.labels >= 0, len(self.signature)
+        labels = self.labels[inside]
+        sums = [np.bincount(labels, axis, count) for axis in np.nonzero(inside)]
         return (
             np.column_stack(sums[::-1]) / np.maximum(np.bincount(labels, None, count), 1)[:, None]
         )
