@@ -37,6 +37,7 @@ from .explanation.base import Explanation as Explanation
 from .explanation.classes import ClassExplanation as ClassExplanation
 from .explanation.disputes import Dispute as Dispute
 from .explanation.disputes import disputes as disputes
+from .explanation.flows import BoxExplanation as BoxExplanation
 from .explanation.flows import FlowExplanation as FlowExplanation
 from .explanation.imbalances import ImbalanceExplanation as ImbalanceExplanation
 from .explanation.pair import account as account
@@ -47,6 +48,7 @@ from .explanation.picture import TileClasses as TileClasses
 from .explanation.picture import stages as stages
 from .explanation.picture import tile_classes as tile_classes
 from .explanation.side import Side as Side
+from .explanation.terms import Term as Term
 from .export.images import Export as Export
 from .files.folders import Skipped as Skipped
 from .files.pictures import Picture as Picture

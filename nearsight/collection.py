@@ -614,25 +614,28 @@ class Collection:
 
     def explain(
         self,
-        query: Query,
+        query: Query | Sequence[Query],
         other: PictureQuery,
         *,
         box: Sequence[float] | None = None,
+        example: int | None = None,
         **options: Unpack[Options],
     ) -> Explanation:
         """Say what a search's distance between two images is made of.
 
         Args:
-            query: The example that was searched with.
+            query: The example that was searched with, or a list of them.
             other: A hit, or any other picture.
-            box: The part of `query` that was searched with: X, Y, width and height.
+            box: The part of the first example that was searched with: X, Y, width and height.
+            example: Which of several to explain, from 0. By default the nearest, whose distance
+                the hit has.
             **options: The search's settings, as for `search`.
 
         Example:
             >>> photos.explain("cat.jpg", photos.search("cat.jpg").hits[0]).account()
         """
-        [first] = with_box([query], box)
-        return answers.explain_hit(self._store, first, other, Settings.of(**options))
+        like = with_box(listed(query), box)
+        return answers.explain_hit(self._store, like, other, Settings.of(**options), example)
 
     def duplicates(self, progress: Reporter = quiet) -> list[list[Image]]:
         """Groups of copies of one picture, largest first. Each starts with the one to keep.

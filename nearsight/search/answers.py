@@ -1,6 +1,7 @@
 """Answer a request, or explain one of its hits, on a collection as it is now."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,13 @@ from nearsight.index.on_demand import open_view
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.retry import retry_if_changed
 from nearsight.loading.snapshot import Snapshot
-from nearsight.progress import Progress, Reporter
+from nearsight.loading.view import View
+from nearsight.progress import Progress, Reporter, quiet
 from nearsight.search.accounts import account_of
 from nearsight.search.filters import passing
 from nearsight.search.queries import Query, kind_of
 from nearsight.search.queries.pictures import PICTURES
-from nearsight.search.request import MOST_HITS, Request
+from nearsight.search.request import MOST_EXAMPLES, MOST_HITS, Request
 from nearsight.search.results import Result
 from nearsight.search.stages import Search
 from nearsight.search.ways import for_search
@@ -54,11 +56,31 @@ def left_out(count: int) -> list[str]:
 
 
 @retry_if_changed
-def explain_hit(store: CollectionStore, query: Query, other: Query, asked: Settings) -> Explanation:
+def explain_hit(
+    store: CollectionStore,
+    like: Sequence[Query],
+    other: Query,
+    asked: Settings,
+    example: int | None = None,
+) -> Explanation:
     if kind_of([other]) is not PICTURES:
         raise NearsightError("The second image of an explanation must be a whole picture.")
-    settings = for_search(store, asked, [query, other])
-    return kind_of([query]).explain(Snapshot.of(store), query, other, settings)
+    checked_count(len(like), "The number of examples", MOST_EXAMPLES)
+    settings = for_search(store, asked, [*like, other])
+    if example is None:
+        example = _nearest(open_view(store, settings, quiet), like, other) if like[1:] else 0
+    elif not isinstance(example, int | np.integer) or example not in range(len(like)):
+        raise NearsightError(f"The examples are numbered from 0 to {len(like) - 1}.")
+    why = kind_of([like[example]]).explain(Snapshot.of(store), like[example], other, settings)
+    return replace(why, example=int(example))
+
+
+def _nearest(view: View, like: Sequence[Query], other: Query) -> int:
+    """Which example gives a hit its distance."""
+    [image] = PICTURES.describe(view, [other])
+    scorers = (it.scorer for it in kind_of(like).describe(view, like))
+    distances = [it.distances(image.signatures, np.array([0]), np.inf)[0, 0] for it in scorers]
+    return int(np.argmin(distances))
 
 
 @retry_if_changed
