@@ -23,7 +23,7 @@ from nearsight.search.queries.pictures import PICTURES
 from nearsight.search.request import MOST_EXAMPLES, MOST_HITS, Request
 from nearsight.search.results import Result
 from nearsight.search.stages import Search
-from nearsight.search.ways import for_search
+from nearsight.search.ways import for_search, resolve
 
 
 @retry_if_changed
@@ -90,7 +90,7 @@ def shortlist_recall(
     """Search for some of the collection's own images twice: as the settings say, and in full."""
     queries = checked_count(queries, "The number of queries", MOST_HITS)
     top = checked_count(top, "The number of results", MOST_HITS)
-    view = open_view(store, replace(for_search(store, asked), rerank=""), progress)
+    view = open_view(store, replace(resolve(store, asked), rerank=""), progress)
     allowed, shortlister = view.tables.described, PICTURES.shortlister(view)
     if shortlister.length(len(allowed)) is None or len(allowed) < 2:
         return 1.0

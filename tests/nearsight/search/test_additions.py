@@ -29,7 +29,7 @@ def test_a_reranker_is_searched_with_evaluated_and_offered_on_the_page(photos, m
 
     row = Reranker("reversed", "Worst first.", lambda _, count: count, reverse, "It is reversed.")
     monkeypatch.setitem(ns.RERANKERS, row.name, row)
-    plain, turned = photos.search("a/0.png"), photos.search("a/0.png", rerank="reversed")
+    plain, turned = (photos.search("a/0.png", rerank=it) for it in ("", "reversed"))
     assert (found(turned), turned.caveats) == (found(plain)[::-1], [row.caveat])
     better, worse = photos.evaluate(rerank=["", "reversed"]).results
     assert better.map > worse.map

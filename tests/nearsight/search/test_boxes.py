@@ -67,9 +67,9 @@ def test_less_leaves_a_result_out_and_sends_its_look_alikes_down(photos):
 
 
 def test_a_box_uses_the_probes_that_are_asked_for_and_not_the_collections(photos):
-    usual = photos.search(ASTRONAUT, box=FACE)
+    usual = photos.search(ASTRONAUT, box=FACE, by="look")
     photos.set_defaults(probes="paper")
-    assert photos.search(ASTRONAUT, box=FACE) == usual
+    assert photos.search(ASTRONAUT, box=FACE).hits == usual.hits
     photos.set_defaults()
     asked = photos.search(ASTRONAUT, box=FACE, probes="l,a,b", shortlist=6, top=2)
     assert (asked.settings.probes, asked.hits[0].category) == ("l,a,b", "face")

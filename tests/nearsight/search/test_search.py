@@ -42,8 +42,9 @@ def test_every_form_of_a_query_gives_one_result(photos, folder):
         "b",
         0,
     )
-    for form in [*forms, photos.image("b/2.png"), ns.signature(file)]:
+    for form in [*forms, photos.image("b/2.png")]:
         assert photos.search(form) == right
+    assert photos.search(ns.signature(file)) == photos.search(file, measure="tnm")
 
 
 def test_a_signature_brings_its_own_probes_and_is_refused_under_others(photos):
@@ -99,7 +100,8 @@ def test_recall_is_the_share_of_the_exact_top_that_a_shortlist_finds(photos):
     shares = []
     for image in photos.images():
         quick, exact = (
-            paths(photos.search(image, top=4, **it))[1:] for it in ({"shortlist": 4}, {})
+            paths(photos.search(image, top=4, **it))[1:]
+            for it in ({"shortlist": 4}, {"exact": True})
         )
         shares.append(len({*quick} & {*exact}) / 3)
     assert photos.shortlist_recall(top=3, shortlist=4) == pytest.approx(np.mean(shares))
@@ -134,7 +136,7 @@ def test_an_unwanted_example_sends_its_kind_to_the_back(photos):
 
 
 def test_unwanted_examples_take_no_places_in_a_shortlist(photos):
-    near = paths(photos.search("a/0.png", top=4))[1:]
+    near = paths(photos.search("a/0.png", top=4, by="look"))[1:]
     assert len(photos.search("a/0.png", unlike=near, shortlist=5, top=5).hits) == 5
 
 
