@@ -6,6 +6,7 @@ change of the address leaves it out.
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
 import streamlit as st
@@ -14,10 +15,20 @@ import nearsight as ns
 
 Number = TypeVar("Number", int, float)
 
+FILTER = "where"  # It follows the person from page to page.
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
 
 class Binding(TypedDict):
     key: str
     on_change: Callable[[], None]
+
+
+def watch_history() -> None:
+    """From now on, whatever one action does to the address is one step in the history."""
+    st.components.v2.component("history", js=_SCRIPT)(
+        key="history", data=st.session_state.collection
+    )
 
 
 def rejected() -> dict[tuple[str, str], str]:
@@ -89,7 +100,7 @@ def current() -> dict[str, Any]:
 
 
 def replace(**values: Any) -> None:
-    """Start from the collection alone. It is one step in the browser's history."""
+    """Start from the collection alone."""
     st.query_params.from_dict(_encoded(values))
 
 
@@ -104,6 +115,8 @@ def switch_to(name: str | None) -> None:
 
 
 def visit(page: str, /, **values: Any) -> None:
+    """Go to another page. The filter goes along, unless `values` has its own."""
+    values = {FILTER: texts(FILTER)} | values
     st.switch_page(f"screens/{page}/{page}.py", query_params=_encoded(values))
 
 

@@ -21,6 +21,7 @@ def draw(title: str, page: Callable[[], None]) -> None:
         undoing.offer()
     with plain_errors():
         _header(title)
+        address.watch_history()
         messages = st.empty()
         with plain_errors():
             page()
@@ -28,12 +29,6 @@ def draw(title: str, page: Callable[[], None]) -> None:
             with messages:
                 warn(f"{' '.join(reasons)} The page goes on without it.")
     undoing.bar()
-    st.space()
-    with plain_errors():
-        device = ns.device()
-        st.caption(
-            literal(f"Running on the {device.name}: {device.reason}. {device.problem or ''}")
-        )
 
 
 def _header(title: str) -> None:
@@ -58,8 +53,11 @@ def _header(title: str) -> None:
         warn(news)
     if asked not in (None, last, name):  # The rest of the address was meant for another one.
         address.replace(collection=name)
-    elif asked != name:
+    elif asked is None and last == name:  # A link in the navigation has emptied the address.
+        address.change(**{address.FILTER: state.get("filter")} | address.current())
+    elif asked != name and (asked or last):  # On a first visit, the browser adds the name.
         address.change(collection=name)
+    state.filter = address.texts(address.FILTER)
 
 
 def _present_name(collection: ns.Collection) -> str | None:
@@ -78,7 +76,7 @@ def _title(title: str, name: str | None) -> None:
                 index=None if name is None else 0,
                 icon=":material/photo_library:",
                 label_visibility="collapsed",
-                width=240,
+                width=220,
                 **address.bound("collection", name, write=address.switch_to),
             )
 

@@ -4,7 +4,7 @@ const LONGEST_HOLD = 10_000; // Milliseconds. An empty folder never gets listed.
 const CONTROL = "button, a, summary, label, [role=option], [role=tab], [type=checkbox]";
 // People press these several times on purpose.
 const REPEATED =
-  "[type=checkbox], label:has([type=checkbox]), [data-testid=stNumberInput] *, [data-testid=stPagination] *";
+  "[data-repeats], [type=checkbox], label:has([type=checkbox]), [data-testid=stNumberInput] *, [data-testid=stPagination] *";
 
 // The second half of a double click would hit whatever the first has put under the pointer, or ask
 // the server for a page that it has left. So it is dropped before any control hears of it.

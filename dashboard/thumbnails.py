@@ -3,6 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urlencode
 
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -10,22 +11,32 @@ from starlette.routing import Route
 import nearsight as ns
 
 _PATH = "/thumbnail"
-_KEPT = {"Cache-Control": "private, max-age=3600, immutable"}  # The address names the content.
+KEPT = {"Cache-Control": "private, max-age=3600, immutable"}  # The address names the content.
+
+
+def naming(collection: str, image: ns.Image) -> str:
+    """The query string that stands for an image of the collection with this name."""
+    return urlencode({"collection": collection, "path": image.path, "digest": image.digest})
+
+
+def named(asked: QueryParams) -> tuple[ns.Collection, ns.Image]:
+    """What `naming` stood for, unless its path has other content by now."""
+    collection = ns.Collection.open(asked.get("collection", ""))
+    image = collection.image(asked.get("path", ""))
+    if image.digest != asked.get("digest"):
+        raise ns.NearsightError("This picture has been replaced by another; reload the page.")
+    return collection, image
 
 
 def url(collection: str, image: ns.Image) -> str:
     """Where the thumbnail of an image of the collection with this name is served."""
-    query = urlencode({"collection": collection, "path": image.path, "digest": image.digest})
-    return f"{_PATH}?{query}"
+    return f"{_PATH}?{naming(collection, image)}"
 
 
 def _thumbnail(request: Request) -> Response:
-    asked = request.query_params
     with suppress(ns.NearsightError):
-        collection = ns.Collection.open(asked.get("collection", ""))
-        image = collection.image(asked.get("path", ""))
-        if image.digest == asked.get("digest"):
-            return Response(collection.thumbnail(image), headers=_KEPT, media_type="image/jpeg")
+        collection, image = named(request.query_params)
+        return Response(collection.thumbnail(image), headers=KEPT, media_type="image/jpeg")
     return Response(status_code=404)
 
 

@@ -11,7 +11,7 @@ from nearsight.dashboard.text import plain_errors
 
 
 @cache
-def _source(file: str) -> str:
+def source(file: str) -> str:
     return Path(__file__).with_name(file).read_text(encoding="utf-8")
 
 
@@ -24,7 +24,5 @@ def mount(name: str, key: str, data: dict[str, Any], on_event: Callable[[Any], N
         if (event := st.session_state.get(key, {}).get("event")) is not None:
             on_event(event)
 
-    component = st.components.v2.component(
-        name, js=_source(f"{name}.js"), css=_source(f"{name}.css")
-    )
+    component = st.components.v2.component(name, js=source(f"{name}.js"), css=source(f"{name}.css"))
     component(key=key, data=data, on_event_change=deliver)

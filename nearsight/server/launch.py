@@ -16,7 +16,8 @@ from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
 from nearsight.collection import Collection, list_collections
-from nearsight.dashboard.thumbnails import ROUTES
+from nearsight.dashboard import thumbnails
+from nearsight.dashboard.components import originals
 from nearsight.engine.devices import device
 from nearsight.errors import NearsightError
 from nearsight.home import home
@@ -28,6 +29,7 @@ from nearsight.server.warming import warm
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _PROXY = re.compile(r"(https?://)?(?P<host>[\w.-]+(:\d+)?)/?", re.ASCII)
+_ROUTES = [*thumbnails.ROUTES, *originals.ROUTES]
 _ENTRY_FILE = Path(str(files("nearsight.dashboard") / "app.py"))
 
 
@@ -106,7 +108,7 @@ def serve(
         # so the address and its token would be announced before the port is ours.
         load_config_options({**CONFIG, "server.port": port})
         guards = [_own_site(host, not address.is_loopback, proxies), secret]
-        app = st.App(_ENTRY_FILE, routes=ROUTES, secrets={"nearsight": told}, middleware=guards)
+        app = st.App(_ENTRY_FILE, routes=_ROUTES, secrets={"nearsight": told}, middleware=guards)
         announce(url)
         threading.Thread(target=warm, args=[first], daemon=True).start()
         if browser and has_desktop():

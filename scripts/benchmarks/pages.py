@@ -15,7 +15,7 @@ _PAGES = {
     "/": "figure",
     "/compare": "text=New comparison",
     "/explore": ".js-plotly-plot",
-    "/duplicates": "text=/Running on the/",
+    "/duplicates": "text=/[Nn]o duplicates|to keep/",
     "/collections": "text=Rescan",
 }
 

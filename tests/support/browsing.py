@@ -13,8 +13,17 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
+from clicking import at_rest
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # Emulating one takes most of a core.
 SOCKET = "/_stcore/stream"
+_GO = """address => new Promise(done => {
+  const app = document.querySelector("[data-test-script-state]");
+  new MutationObserver(done).observe(app, { attributeFilter: ["data-test-script-state"] });
+  history.replaceState({}, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}).then(() => {})"""
 _UPGRADE = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
@@ -35,7 +44,7 @@ def chromium(*options):
         names = "chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path
         advice = "No browser: run `apt install chromium` or `playwright install chromium`."
         path = program(*names, advice=advice)
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, *options])
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, *NO_GPU, *options])
 
 
 @contextmanager
@@ -75,3 +84,9 @@ def signed_in(browser, address, **options):
     context = browser.new_context(base_url=site(address), **options)
     context.request.head(address, timeout=0)
     return context
+
+
+def go(page, address):
+    """Show another address in a tab that is open, as Back would. It is far cheaper than `goto`."""
+    page.evaluate(_GO, address)
+    at_rest(page)

@@ -39,7 +39,8 @@ def home(server, monkeypatch):
 def context(browser, server):
     """It is shared for its cache of Streamlit's scripts. Each tab is a session of its own."""
     expect.set_options(timeout=PATIENCE)
-    with signed_in(browser, server[1], viewport={"width": 1400, "height": 900}) as context:
+    window = {"width": 1400, "height": 900}
+    with signed_in(browser, server[1], viewport=window, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE)
         context.add_init_script(REPORT_TRACEBACKS)
         yield context

@@ -19,7 +19,7 @@ def test_a_half_indexed_collection_says_so_on_every_page_and_one_press_finishes_
     with pytest.raises(KeyboardInterrupt):
         half.upload(files, stop, labels=b"path,category\n0.png,first\n5.png,last\n")
     page.goto("/collections")
-    for title in "Explain", "Compare", "Explore", "Duplicates", "Collections", "Search":
+    for title in "Explain", "Evaluate", "Explore", "Duplicates", "Collections", "Search":
         page.get_by_role("link", name=title).click()
         expect(page.get_by_role("heading", level=1)).to_have_text(title)
         expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
