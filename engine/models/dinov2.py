@@ -1,111 +1,86 @@
-"""DINOv2 (Oquab et al., 2023), run by PyTorch on threads that the host program never uses."""
+"""DINOv2-small (Oquab et al., 2023), which describes a picture and each of its patches."""
 
-import copy
-import os
-import threading
-from functools import cache
-from typing import Any
+from collections.abc import Iterator
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image
 
-from nearsight.engine.arrays import Pixels, Singles
+from nearsight.engine.arrays import Array, Pixels, Singles
 from nearsight.engine.forks import ForkSafeLock
-from nearsight.engine.gpu import Gpu
-from nearsight.engine.models.weights import Weights
-from nearsight.engine.threads import Pool, on_new_thread
-from nearsight.errors import NearsightError
+from nearsight.engine.models import vision
+from nearsight.engine.models.download import Published
+from nearsight.engine.models.graph import Graph
+from nearsight.engine.models.network import Network
+from nearsight.engine.models.transformer import Affine, Layer
+from nearsight.engine.models.weights import TENSORS, Weights
 
 # Stored signatures come from these, so another model needs other probe names or a new PIPELINE.
 WEIGHTS = Weights(
     "facebook/dinov2-small",
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    checksum="3a697b872089933d345fd71087af86e85ff31886cf1e2654763dc1884ef2af27",
+    files=[
+        Published(
+            TENSORS, 88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+        )
+    ],
+    checksums={"": "3a697b872089933d345fd71087af86e85ff31886cf1e2654763dc1884ef2af27"},
+    mark="embeddings.mask_token",
 )
-_SHAPE = {"hidden_size": 384, "num_attention_heads": 6, "image_size": 518}
-PATCHES_A_SIDE = 16
-_SIDE = 14 * PATCHES_A_SIDE
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # As the model was trained.
+WIDTH, PATCHES_A_SIDE = 384, 16
+_PATCH, _LAYERS, _TRAINED_A_SIDE = 14, 12, 37
+# Of each channel, as the model was trained.
+_MEAN = 255 * np.array([[0.485], [0.456], [0.406]], np.float32)
+_DEVIATION = 255 * np.array([[0.229], [0.224], [0.225]], np.float32)
 
-_pool, _this_thread, _preparing = Pool("nearsight-model"), threading.local(), ForkSafeLock()
+_choosing = ForkSafeLock()
+
+
+def _layers(tensors: dict[str, Array]) -> Iterator[Layer]:
+    def take(k: int, name: str) -> Affine:
+        return Affine.named(tensors, f"encoder.layer.{k}.{name}")
+
+    for k in range(_LAYERS):
+        first, second = (tensors[f"encoder.layer.{k}.layer_scale{n}.lambda1"] for n in (1, 2))
+        query, key, value = (
+            take(k, f"attention.attention.{it}") for it in ("query", "key", "value")
+        )
+        attended = take(k, "attention.output.dense").times(first)
+        perceptron = take(k, "norm2"), take(k, "mlp.fc1"), take(k, "mlp.fc2").times(second)
+        yield Layer(take(k, "norm1"), query, key, value, attended, *perceptron, "none")
+
+
+def _places(trained: Array, side: int) -> Array:
+    """The position embeddings of the patches, on a smaller grid than the model was trained with."""
+    from nearsight.engine.opencv import cv2
+
+    planes = trained.T.reshape(WIDTH, _TRAINED_A_SIDE, _TRAINED_A_SIDE)
+    resized = [cv2.resize(it, (side, side), interpolation=cv2.INTER_CUBIC) for it in planes]
+    return np.reshape(resized, (WIDTH, -1)).T
+
+
+def _build(side: int, levels: int | None) -> Graph:
+    """The class token is embedded as one more patch, which is all zeros."""
+    tensors = WEIGHTS.read()
+    weight, bias = Affine.named(tensors, "embeddings.patch_embeddings.projection")
+    trained = tensors["embeddings.position_embeddings"][0]
+    first = tensors["embeddings.cls_token"][0] + trained[0]
+    embed = Affine(weight.reshape(WIDTH, -1), np.vstack([first, bias + _places(trained[1:], side)]))
+    return vision.encoder(embed, _layers(tensors), Affine.named(tensors, "layernorm"), levels)
 
 
 @cache
-def _load(folder: str | None) -> Any:
-    import torch
-    from transformers import Dinov2Config, Dinov2Model
-    from transformers.utils.logging import set_tqdm_hook
-
-    tensors = {name: torch.tensor(it) for name, it in WEIGHTS.read(folder).items()}
-    hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
-    try:
-        config = Dinov2Config(**_SHAPE)
-        return Dinov2Model.from_pretrained(
-            None, config=config, state_dict=tensors, dtype=torch.float32
-        )
-    finally:
-        set_tqdm_hook(hook)
+def _network(side: int, rounded: bool) -> Network:
+    return Network(partial(_build, side), rounded)
 
 
-def _keep_to_one_core() -> None:
-    """PyTorch's setting is this thread's, and also the default for new ones, which is put back."""
-    import torch
+def tokens(picture: Pixels, side: int = PATCHES_A_SIDE, rounded: bool = False) -> Singles:
+    """The model's class token, then one for each patch of a grid of `side` rows, row by row.
 
-    default = torch.get_num_threads()
-    torch.set_num_threads(1)
-    on_new_thread(torch.set_num_threads, default)
-
-
-def _model() -> Any:
-    try:
-        with _preparing:
-            if not hasattr(_this_thread, "is_ready"):
-                _keep_to_one_core()
-                _this_thread.is_ready = True
-            return _load(os.environ.get("NEARSIGHT_MODEL"))
-    except ImportError as error:
-        raise NearsightError(
-            'The semantic probes need an extra: pip install ".[semantic]", '
-            "or ./scripts/run --semantic."
-        ) from error
-
-
-def _forward(model: Any, pixels: Singles) -> Singles:
-    import torch
-
-    with torch.inference_mode():
-        found = model(pixel_values=torch.from_numpy(pixels).to(model.device)).last_hidden_state
-    return np.asarray(found[0].cpu().numpy())
-
-
-def _built_for_gpu() -> bool:
-    import torch
-
-    return bool(torch.version.cuda or torch.version.hip)
-
-
-def _trial() -> bool:
-    import torch
-
-    if not torch.cuda.is_available():
-        return False
-    _forward(_model().to("cuda"), np.zeros((1, 3, _SIDE, _SIDE), np.float32))
-    return True
-
-
-_gpu = Gpu("PyTorch", _built_for_gpu, _trial)
-
-
-def _run(pixels: Singles) -> Singles:
-    model = _model()
-    return _gpu.run(
-        lambda: _forward(_gpu.kept(model, lambda: copy.deepcopy(model).to("cuda")), pixels),
-        lambda: _forward(model, pixels),
-    )
-
-
-def tokens(picture: Pixels) -> Singles:
-    """The model's class token, then one token for each patch, row by row."""
-    square = np.asarray(Image.fromarray(picture).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
-    pixels = ((square / 255 - _MEAN) / _DEVIATION).transpose(2, 0, 1)[None].astype(np.float32)
-    return _pool.submit(_run, pixels).result()
+    If it is `rounded`, it is over twice as quick, and right to a cosine of about 0.999.
+    """
+    cut = (vision.patches(picture, side, _PATCH, Image.Resampling.BICUBIC) - _MEAN) / _DEVIATION
+    rows = np.concatenate([np.zeros_like(cut[:1]), cut]).reshape(1, side**2 + 1, -1)
+    with _choosing:
+        network = _network(side, rounded)
+    return np.asarray(network(rows)[0])

@@ -40,18 +40,20 @@ class Graph:
         (self.weights if array.size >= _LARGE else self._constants)[name] = array
         return name
 
-    def serialized(self) -> bytes:
-        """The ONNX model, in which each of `weights` is one more input."""
+    def serialized(self, whole: bool = False) -> bytes:
+        """The ONNX model. Unless it is to be `whole`, each of `weights` is one more input."""
         from onnx import TensorProto, helper, numpy_helper
 
         declare, kind = helper.make_tensor_value_info, helper.np_dtype_to_tensor_dtype
+        inside = self._constants | self.weights if whole else self._constants
+        outside = {} if whole else self.weights
         graph = helper.make_graph(
             self._nodes,
             "network",
             [declare(name, TensorProto.FLOAT, shape) for name, shape in self.inputs.items()]
-            + [declare(name, kind(it.dtype), it.shape) for name, it in self.weights.items()],
+            + [declare(name, kind(it.dtype), it.shape) for name, it in outside.items()],
             [declare(self._nodes[-1].output[0], TensorProto.FLOAT, None)],
-            [numpy_helper.from_array(it, name) for name, it in self._constants.items()],
+            [numpy_helper.from_array(it, name) for name, it in inside.items()],
         )
         opsets = [helper.make_opsetid("", _OPSET)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)

@@ -1,0 +1,70 @@
+"""Run a graph on the CPU, by OpenVINO."""
+
+import platform
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from nearsight.engine.arrays import Singles
+from nearsight.engine.forks import ForkSafeLock
+from nearsight.engine.models import rounding
+from nearsight.engine.models.graph import Graph
+
+_CONVERTER = "openvino.tools.ovc"
+_importing = ForkSafeLock()
+
+
+@cache
+def _openvino() -> Any:
+    """Importing its converter sends usage data to Intel. OpenVINO does without one that is absent."""
+    with _importing:
+        sys.modules.setdefault(_CONVERTER, None)  # type: ignore[arg-type]
+        try:
+            import openvino
+        finally:
+            if sys.modules[_CONVERTER] is None:
+                del sys.modules[_CONVERTER]
+    return openvino
+
+
+def compiled(graph: Graph, at_once: int) -> Callable[[Sequence[Singles]], Singles]:
+    """Each call runs on one core, so its result never depends on how many there are."""
+    openvino = _openvino()
+    core = openvino.Core()
+    model = core.read_model(graph.serialized())
+    for parameter in model.get_parameters()[len(graph.inputs) :]:
+        weight = openvino.op.Constant(graph.weights[parameter.friendly_name], shared_memory=True)
+        parameter.output(0).replace(weight.output(0))
+        model.remove_parameter(parameter)
+    options = {
+        "INFERENCE_PRECISION_HINT": "f32",  # Or it would use half precision on some CPUs.
+        "NUM_STREAMS": at_once,
+        "INFERENCE_NUM_THREADS": at_once,
+        "ENABLE_HYPER_THREADING": True,
+        "ENABLE_CPU_PINNING": False,
+    }
+    ready = core.compile_model(model, "CPU", options)
+
+    def run(inputs: Sequence[Singles]) -> Singles:
+        request = ready.create_infer_request()
+        request.start_async(list(inputs))  # This takes any free core; `infer` waits for its own.
+        request.wait()
+        return np.array(request.get_output_tensor().data)
+
+    return run
+
+
+@cache
+def levels() -> int | None:
+    """How large an 8-bit weight may be on this CPU, or None if rounding gains nothing.
+
+    Without VNNI instructions, two products are summed in 16 bits, which full bytes overflow.
+    """
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return None
+    graph, ones = Graph(rows=(1, 64, 64)), np.ones((64, 64), np.float32)
+    rounding.product(graph, "rows", ones, 127, 1 / 255, 0)
+    return 127 if np.allclose(compiled(graph, 1)([ones[None]]), 64) else 64
