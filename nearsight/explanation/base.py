@@ -10,7 +10,7 @@ import numpy as np
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.batch import Batch
 from nearsight.engine.checks import checked_count
-from nearsight.engine.probes import probe_set
+from nearsight.engine.probes import PROBE_SETS, probe_set
 from nearsight.engine.settings import MODEL_PROBES, ResolvedSettings
 from nearsight.engine.threads import spread
 from nearsight.engine.tolerance.graph import SLACK
@@ -68,17 +68,18 @@ class Explanation:
         """A plain sentence or two on what this pair has in common."""
         probes, matched = self.settings.probes, self.matched
         left, right = (self._area(at, matched[at]) for at in (0, 1))
-        coloured = probes is None or probe_set(probes).scales.keys() >= {"a", "b"}
-        lead = "These" if coloured or probes in MODEL_PROBES else "As far as these probes see, the"
+        # A list of probes may be blind to much that a person sees.
+        lead = "These" if probes in (None, *PROBE_SETS) else "As far as these probes see, the"
         if not (left or right):
             return f"{lead} two have nothing in common: no part of one is like a part of the other."
-        colours = " and ".join(wording.common_colours(self.sides, matched) if coloured else [])
-        return (
+        told = (
             f"{lead} two have {wording.amount(min(left, right))} in common: "
-            f"{wording.percent(left)} of the query and {wording.percent(right)} of the result "
-            + ("show the same kind of thing" if probes in MODEL_PROBES else "look alike")
-            + (f", largely in {colours}." if colours else ".")
+            f"{wording.percent(left)} of the query and {wording.percent(right)} of the result"
         )
+        if probes in MODEL_PROBES:
+            return f"{told} show the same kind of thing."
+        colours = " and ".join(wording.common_colours(self.sides, matched))
+        return f"{told} look alike" + (f", largely in {colours}." if colours else ".")
 
     def _area(self, side: int, parts: Indices) -> float:
         return float(self.sides[side].signature.weights[parts].sum())

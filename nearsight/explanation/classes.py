@@ -63,7 +63,11 @@ class ClassExplanation(Explanation):
         ]
 
     def _term(self, group: ToleranceClass) -> Term:
-        left, right = (wording.counted(len(it), self.settings.method.parts) for it in group[:2])
+        left, right = (
+            f"{wording.counted(len(parts), self.settings.method.parts)} "
+            f"({wording.percent(self._area(side, parts))})"
+            for side, parts in enumerate((group.left, group.right))
+        )
         if group.ratio:
             split = "an even" if group.ratio == 1 else "an uneven"
             note = f"A class of look-alikes: {left} of the query and {right} of the result, "

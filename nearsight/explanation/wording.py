@@ -18,6 +18,7 @@ _PLACES = (
 _HUES = {15: "red", 42: "orange", 68: "yellow", 170: "green", 255: "blue", 300: "purple"}
 _HUES |= {340: "pink", 360: "red"}  # Up to this many degrees.
 _NOTABLE = 0.15  # A colour is named if it makes up this share of what matched in both pictures.
+_COLOURLESS = 0.02  # Mean saturation. Of a grey picture, "grey" says nothing.
 _STEP = 4  # Pixels between the samples of a picture's colour.
 
 
@@ -53,6 +54,8 @@ def _colours(side: Side, parts: Indices) -> dict[str, float]:
     if side.picture is None or side.labels is None:
         return {}
     pixels = np.asarray(Image.fromarray(side.picture[::_STEP, ::_STEP]).convert("HSV")) / 255
+    if pixels[..., 1].mean() < _COLOURLESS:
+        return {}
     hue, saturation, value = pixels[np.isin(side.labels[::_STEP, ::_STEP], parts)].T
     names = np.array(list(_HUES.values()))[np.searchsorted(list(_HUES), 360 * hue)]
     grey, warm = saturation * value < 0.1, names == "orange"

@@ -5,7 +5,8 @@ import re
 import pytest
 
 import nearsight as ns
-from paging import cards, on_tab, press, visit, words
+from paging import cards, on_tab, press, visit
+from scenes import cutouts
 
 
 def test_the_setting_that_is_offered_as_the_default_is_the_winner(pets):
@@ -23,9 +24,10 @@ def test_the_worst_query_comes_first(pets):
     assert (shown[0]["path"], notes) == ("cats/0.png", sorted(notes))
 
 
-def test_each_measure_gives_its_own_share_of_the_ringed_part(pets):
+def test_each_measure_gives_its_own_share_of_the_most_disputed_part(pets):
     like, other = "cats/0.png", "cats/1.png"
-    app = visit("explain", view="contrast", against="emd", like=like, other=other)
-    told = [float(it) / 100 for it in re.findall(r"ringed part makes ([\d.]+)%", words(app))]
+    app = visit("explain", view="contrast", measure="tnm", against="emd", like=like, other=other)
+    shown = re.fullmatch(r"tNM (.*)%\nEMD (.*)%", cutouts(app)[0]["label"])
+    told = [float(it) / 100 for it in shown.groups()]
     [first, *_] = ns.disputes(*(pets.explain(like, other, measure=it) for it in ("tnm", "emd")))
     assert told == pytest.approx(first.shares, abs=0.0006)

@@ -3,26 +3,64 @@ import pytest
 
 import nearsight as ns
 from paging import figures, labelled, paths, press, settle, visit, words
+from scenes import added, cutouts, scene
 
 PAIR = {"like": "cats/0.png", "other": "cats/1.png"}
 
 
-@pytest.mark.parametrize("measure", ns.MEASURES)
-def test_every_measure_is_explained_with_its_distance(pets, measure):
-    app = visit("explain", measure=measure, **PAIR)
-    assert f"Distance {pets.explain(*PAIR.values(), measure=measure).distance:.3f}" in words(app)
-    assert not app.warning
+def test_every_measure_opens_with_a_sentence_and_its_parts_add_up(pets):
+    for measure in ns.MEASURES:
+        app = visit("explain", measure=measure, **PAIR)
+        why = pets.explain(*PAIR.values(), measure=measure)
+        assert why.summary() in words(app).splitlines()[0]
+        assert f"Distance {why.distance:.3f}" in words(app)
+        assert all(scene(app)["light"]["shapes"])
+        assert not app.warning
+        if why.costs:
+            assert added(app) == f"{why.distance:.3f}"
+            assert scene(app)["total"].endswith(f"= distance {why.distance:.3f}")
+        else:
+            assert {scene(app)["total"], *(it["amount"] for it in cutouts(app))} == {""}
 
 
-def test_moving_epsilon_changes_the_classes_and_the_dot_on_the_curve(pets):
-    app = visit("explain", **PAIR)
+def test_two_buses_add_up_with_a_remainder_however_many_cutouts_are_shown(datasets):
+    buses = ns.Collection.create("buses")
+    files = [datasets / "corel1k" / "buses" / f"{it}.jpg" for it in (310, 340)]
+    buses.upload([(it.name, it.read_bytes()) for it in files])
+    distance = ns.distance(*files, "emd")
+    for most in 7, 23:
+        app = visit("explain", like="310.jpg", other="340.jpg", measure="emd", terms=most)
+        assert (len(cutouts(app)), added(app)) == (2 * most + 2, f"{distance:.3f}")
+        assert cutouts(app)[-1]["label"].endswith(" more")
+
+
+def test_moving_epsilon_changes_what_matched_and_the_dot_on_the_curve(pets):
+    app = visit("explain", measure="tnm", **PAIR)
+    assert "near sets*, which only means" in words(app)
+    assert "green-badge" not in words(app)
     labelled(app.slider, "Tolerance").set_value(0.0)
-    explanation = pets.explain(*PAIR.values(), epsilon=0)
-    assert (
-        settle(app).dataframe[0].value["Adds"].tolist()
-        == explanation.classes.contributions.tolist()
-    )
+    assert "nothing in common" in words(settle(app))
+    assert [it["title"] for it in scene(app)["rows"]] == ["What differs"]
     assert figures(app)[1]["data"][1]["x"] == [0]
+
+
+def test_after_more_the_cards_distance_is_explained_and_another_example_can_be(pets):
+    like = ["cats/0.png", "dogs/0.png"]
+    [hit] = [it for it in pets.search(like, measure="emd").hits if it.path == "dogs/1.png"]
+    app = visit("explain", like=like, other=hit.path, measure="emd")
+    assert (scene(app)["names"], added(app)) == ([like[1], hit.path], f"{hit.distance:.3f}")
+    assert "dogs/0.png, the nearest example" in words(app)
+    labelled(app.selectbox, "Example").set_value(like[0])
+    further = pets.explain(like[0], hit, measure="emd").distance
+    assert (added(settle(app)), scene(app)["names"][0]) == (f"{further:.3f}", like[0])
+
+
+def test_trying_another_measure_leaves_the_search_as_it_was(pets):
+    app = visit("explain", measure="tnm", epsilon="0.4", **PAIR)
+    labelled(app.selectbox, "Measure").set_value("emd")
+    assert added(settle(app)) == f"{pets.explain(*PAIR.values(), measure='emd').distance:.3f}"
+    kept = press(app, "Results").query_params
+    assert (sorted(kept), kept["measure"]) == (["collection", "epsilon", "like", "measure"], "tnm")
 
 
 @pytest.mark.parametrize("measure", ["tnm", "tile-nm"])
@@ -36,8 +74,7 @@ def test_counterparts_are_the_parts_of_shared_classes(pets, measure):
 
 def test_a_box_is_explained_by_flows(pets):
     app = visit("explain", box="0,0,48,40", **PAIR)
-    flows = pets.explain(*PAIR.values(), box=(0, 0, 48, 40)).flows
-    assert app.dataframe[0].value["Apart"].tolist() == [flow.distance for flow in flows]
+    assert added(app) == f"{pets.explain(*PAIR.values(), box=(0, 0, 48, 40)).distance:.3f}"
 
 
 def test_one_picture_shows_its_pipeline_and_its_classes(pets):
@@ -47,25 +84,19 @@ def test_one_picture_shows_its_pipeline_and_its_classes(pets):
     assert paths(press(app, "Find similar"))[0] == "cats/0.png"
 
 
-def test_soft_tnm_lists_the_imbalances_that_make_its_distance(pets):
-    app = visit("explain", measure="soft-tnm", **PAIR)
-    distance = pets.explain(*PAIR.values(), measure="soft-tnm").distance
-    assert app.dataframe[0].value["Adds"].sum() == pytest.approx(distance)
-
-
-@pytest.mark.parametrize("against", [name for name in ns.MEASURES if name != "tnm"])
-def test_two_measures_each_give_their_rank_and_distance(pets, against):
-    app = visit("explain", view="contrast", against=against, **PAIR)
-    for measure in ("tnm", against):
-        hits = pets.search(PAIR["like"], measure=measure).hits
-        rank = [hit.path for hit in hits].index(PAIR["other"])
-        told = f"ranks it {rank + 1} of 12 &nbsp;:gray[at distance {hits[rank].distance:.3f}]"
-        assert f"{ns.MEASURES[measure].title} {told}" in words(app)
-    assert bool(app.dataframe) == (ns.MEASURES[against].parts == "regions")
-    assert not app.warning
+def test_two_measures_each_give_their_rank_and_distance(pets):
+    for against in ns.MEASURES.keys() - {"tnm"}:
+        app = visit("explain", view="contrast", measure="tnm", against=against, **PAIR)
+        for measure in ("tnm", against):
+            hits = pets.search(PAIR["like"], measure=measure).hits
+            rank = [hit.path for hit in hits].index(PAIR["other"])  # The query has place 0.
+            told = f"ranks it {rank} of 11 &nbsp;:gray[at distance {hits[rank].distance:.3f}]"
+            assert f"{ns.MEASURES[measure].title} {told}" in words(app)
+        assert bool(scene(app)) == (ns.MEASURES[against].parts == "regions")
+        assert not app.warning
 
 
 def test_a_picture_against_itself_leaves_nothing_to_dispute(pets):
     app = visit("explain", view="contrast", like="cats/0.png", other="cats/0.png")
-    assert words(app).count("ranks it 1 of 12") == 2
-    assert not app.dataframe
+    assert words(app).count("finds the query itself") == 2
+    assert not scene(app)

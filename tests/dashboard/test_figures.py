@@ -2,9 +2,17 @@
 
 import numpy as np
 import pytest
+from skimage.measure import points_in_poly
 
 import nearsight as ns
-from nearsight.dashboard.figures import evaluations, explanations, maps, pictures
+from nearsight.dashboard.figures import (
+    evaluations,
+    explanations,
+    maps,
+    matchings,
+    outlines,
+    pictures,
+)
 from scoring import CATEGORIES, made_up
 
 EVALUATION, HITS = made_up("emd", "irm")
@@ -49,3 +57,37 @@ def test_a_costly_part_is_red_and_a_free_one_blue():
     drawn = pictures.heated(side, np.array([0.0, 2.0]))
     free, costly = drawn[0, 0], drawn[0, -1]
     assert (free.argmax(), costly.argmax()) == (2, 0)
+
+
+def inside(curves, shape):
+    centres = np.argwhere(np.ones(shape))[:, ::-1] + 0.5
+    return sum(points_in_poly(centres, it).astype(int) for it in curves).reshape(shape) % 2 == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_outline_keeps_every_cell_of_a_coarse_map_on_its_own_side(seed):
+    cells = np.random.default_rng(seed).integers(3, size=(14, 14))
+    labels = cells.repeat(9, axis=0).repeat(9, axis=1)
+    curves = outlines.outlines(labels == 0, outlines.softness(labels))
+    assert (inside(curves, labels.shape)[4::9, 4::9] == (cells == 0)).all()
+
+
+def test_an_outline_has_no_steps_where_its_map_has():
+    labels = np.tri(14, dtype=int).repeat(20, axis=0).repeat(20, axis=1)
+    [curve] = outlines.outlines(labels == 1, outlines.softness(labels))
+    widths = inside([curve], labels.shape).sum(axis=1)[40:240]
+    assert np.diff(widths).max() <= 2  # The map's own rows grow by 20 at a time.
+
+
+def test_a_part_one_pixel_thin_still_has_an_outline():
+    mask = np.zeros((300, 400), bool)
+    mask[100, 50:350] = True
+    assert inside(outlines.outlines(mask, 2.0), mask.shape)[100, 60:340].all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rounded_terms_add_up_and_each_is_its_own_value_rounded_up_or_down(seed):
+    values = np.random.default_rng(seed).exponential(8, 16) * (np.arange(16) % 5 > 0)
+    shown = matchings.apportioned(values.tolist(), round(values.sum()))
+    assert sum(shown) == round(values.sum())
+    assert (abs(shown - values) < 1).all()

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from skimage import data
@@ -154,3 +156,84 @@ def test_the_plane_holds_the_two_principal_components():
     left, right = ns.explain(*(ns.Signature(it, np.ones(20)) for it in (a, b)), measure="emd").plane
     components = PCA(2).fit_transform(np.vstack([a, b]))
     assert abs(np.vstack([left, right])) == pytest.approx(abs(components), abs=1e-4)
+
+
+@pytest.mark.parametrize("measure", ["tnm", "soft-tnm", "emd", "irm"])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_main_terms_and_their_remainders_add_up_and_leave_out_no_part(measure, seed):
+    random = np.random.default_rng(seed)
+    a, b = (random_signature(random, grid=4) for _ in range(2))
+    why = ns.explain(a, b, measure=measure, epsilon=1.5)
+    few, every = why.terms(2), why.terms(1000)
+    assert sum(it.contribution for it in few) == pytest.approx(why.distance)
+    assert sum(it.gathered or 1 for it in few) == len(every)
+    assert sum(not it.gathered for it in few) <= 4
+    for side, image in enumerate(why.sides):
+        parts = [(it.alike, part) for it in few for part in it.members[side]]
+        assert {part for _, part in parts} >= set(np.flatnonzero(image.signature.weights))
+        assert {part for alike, part in parts if alike} == set(why.matched[side])
+
+
+def test_the_main_classes_show_different_parts_though_the_heaviest_overlap():
+    a, b = ns.Signature([0, 10], [9, 1]), ns.Signature([-0.9, 0.9, 10], [4.6, 4.4, 1])
+    first, second, rest = ns.explain(a, b, epsilon=1).terms(2)
+    assert [it.left.tolist() for it in (first, second, rest)] == [[0], [0], [1]]
+    b = ns.Signature([-0.9, 0.9, 10], [8.9, 0.1, 1])
+    first, second, rest = ns.explain(a, b, epsilon=1).terms(2)
+    assert [it.left.tolist() for it in (first, second, rest)] == [[0], [1], [0]]
+
+
+def test_a_distance_that_is_no_sum_has_terms_without_contributions():
+    terms = ns.explain(CAT, CLOSER, measure="pmhd").terms(2)
+    assert {it.contribution for it in terms} == {None}
+    with pytest.raises(ns.NearsightError, match="number of terms"):
+        ns.explain(CAT, CLOSER).terms(0)
+
+
+def halves(left, right):
+    return np.array([[left, right]], np.uint8).repeat(64, axis=0).repeat(48, axis=1)
+
+
+RED, GREEN, BLUE, YELLOW = (220, 20, 30), (20, 160, 40), (20, 40, 220), (240, 230, 30)
+
+
+@pytest.mark.parametrize("measure", ["tnm", "soft-tnm", "emd"])
+def test_the_summary_says_how_much_of_a_pair_is_alike_and_in_what_colour(measure):
+    def summary(other):
+        return ns.explain(halves(RED, GREEN), other, measure=measure, probes="l,a,b").summary()
+
+    half = re.search(r"(\d+)% of the query .* largely in red\.$", summary(halves(RED, BLUE)))
+    assert 45 <= int(half[1]) <= 55
+    assert "nearly everything in common: 100%" in summary(halves(RED, GREEN))
+    assert "nothing in common" in summary(halves(BLUE, YELLOW))
+
+
+def test_the_summary_of_grey_pictures_names_no_colour():
+    grey = data.camera()[::4, ::4]
+    assert ns.explain(grey, grey[8:]).summary().endswith("look alike.")
+
+
+def test_near_sets_can_have_little_in_common():
+    why = ns.explain(ns.Signature([0, 5], [1, 99]), ns.Signature([0, 9], [1, 99]), epsilon=1)
+    assert why.near
+    assert "have little in common: 1% of the query" in why.summary()
+
+
+@pytest.mark.parametrize("measure", ["tnm", "emd"])
+def test_with_several_examples_a_hit_is_explained_by_the_one_that_gave_its_distance(
+    tmp_path, measure
+):
+    write_photos(tmp_path, {"a": 2, "b": 2})
+    photos = ns.Collection.create("photos")
+    photos.index(tmp_path)
+    like = ["a/0.png", photo(9, kind=1)]
+    for hit in photos.search(like, measure=measure).hits:
+        why = photos.explain(like, hit, measure=measure)
+        assert (why.example, why.distance) == (
+            "ab".index(hit.category),
+            pytest.approx(hit.distance),
+        )
+    chosen = photos.explain(like, "b/1.png", example=0, measure=measure)
+    assert chosen.distance == photos.explain(like[0], "b/1.png", measure=measure).distance
+    with pytest.raises(ns.NearsightError, match="numbered from 0 to 1"):
+        photos.explain(like, "b/1.png", example=2)

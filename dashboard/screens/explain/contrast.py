@@ -1,21 +1,24 @@
 """Why two measures disagree on a pair."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, palette, question
-from nearsight.dashboard.charts import heading
-from nearsight.dashboard.figures.pictures import heated, marked
-from nearsight.dashboard.screens.explain.items import SIDES, ShownPair, heat_legend, pictures
-from nearsight.dashboard.screens.explain.pair import explained
+from nearsight.dashboard import address, controls, palette, question, waiting
+from nearsight.dashboard.charts import picture
+from nearsight.dashboard.components.matching import matching
+from nearsight.dashboard.figures import matchings
+from nearsight.dashboard.figures.pictures import HOTTEST, heated
+from nearsight.dashboard.presses import key_for
+from nearsight.dashboard.screens.explain import asked
+from nearsight.dashboard.screens.explain.asked import Asked
+from nearsight.dashboard.screens.explain.pair import choose_measure
 from nearsight.dashboard.searches import PageSearch
-from nearsight.dashboard.tables import PERCENT, Column, choose
 from nearsight.dashboard.text import literal
 
-_RANKED, _LISTED = 1000, 20
-_SHARE = "Its share of that distance."
+_RANKED, _DISPUTES = 1000, 8
 
 
 def _choose_rival(settings: ns.ResolvedSettings) -> str:
@@ -34,71 +37,69 @@ def _choose_rival(settings: ns.ResolvedSettings) -> str:
     return rival
 
 
-def _standing(collection: ns.Collection, pair: ShownPair, settings: ns.ResolvedSettings) -> str:
-    found = PageSearch((pair[0],), settings, _RANKED).run(collection)
-    paths = [hit.path for hit in found.hits]
-    if pair[1].key not in paths:
+def _standing(collection: ns.Collection, pair: Asked, why: ns.Explanation) -> str:
+    """As on the Search page, the query takes no rank."""
+    query = pair.like[why.example]
+    if query.key == pair.result.key:
+        return "finds the query itself"
+    found = PageSearch((query,), why.settings, _RANKED).run(collection)
+    paths = [hit.path for hit in found.hits if hit.path != query.key]
+    if pair.result.key not in paths:
         return f"does not rank it in the first {len(paths):,}"
-    rank = paths.index(pair[1].key) + 1
-    return f"ranks it {'' if found.exact else 'about '}{rank:,} of {len(collection):,}"
+    rank, others = paths.index(pair.result.key) + 1, len(collection) - len(found.hits) + len(paths)
+    return f"ranks it {'' if found.exact else 'about '}{rank:,} of {others:,}"
 
 
-def _choose_dispute(both: Sequence[ns.Explanation], key: str) -> ns.Dispute | None:
-    if not (listed := ns.disputes(*both)[:_LISTED]):
-        return None
-    parts = both[0].settings.method.parts
-    heading(
-        "Where they disagree",
-        f"The {parts} whose shares of the two distances differ most. The chosen one is ringed.",
+def _heat_legend() -> None:
+    keys = zip(
+        palette.HEAT, ("nothing", "the average", f"{HOTTEST} times that or more"), strict=True
     )
-    columns = [
-        Column("Part of", lambda it: SIDES[it.side]),
-        Column("Area", lambda it: it.area, PERCENT, "Its share of its picture."),
-        Column(both[0].settings.method.title, lambda it: it.shares[0], PERCENT, _SHARE),
-        Column(both[1].settings.method.title, lambda it: it.shares[1], PERCENT, _SHARE),
-    ]
-    return (choose(listed, columns, f"disputes-{key}", "single-row-required") or listed)[0]
+    told = " &ensp; ".join(f"{palette.mark(colour, '■')} {words}" for colour, words in keys)
+    st.caption(f"What each part adds to the distance, for its area: &ensp; {told}", width="content")
 
 
-def _view(pair: ShownPair, why: ns.Explanation, dispute: ns.Dispute | None, share: int) -> None:
-    if (burdens := why.burdens) is None:
-        pictures(pair, list(map(marked, why.sides)))
+def _heat(why: ns.Explanation, names: Sequence[str]) -> None:
+    if why.burdens is None:
+        st.markdown(literal(why.summary()))
         return
-    lit = [[dispute.part] if dispute and dispute.side == side else [] for side in (0, 1)]
-    pictures(pair, list(map(heated, why.sides, burdens, lit)))
-    if dispute:
-        st.markdown(
-            f"**The ringed part makes {dispute.shares[share]:.1%} of this distance.** "
-            + literal(why.treatment(dispute.side, dispute.part))
+    views = list(map(heated, why.sides, why.burdens))
+    widths = [min(max(view.shape[1] / view.shape[0], 0.5), 2.5) for view in views]
+    for column, view, name in zip(st.columns(widths, wrap=False), views, names, strict=True):
+        with column:
+            picture(view, name)
+
+
+def _disputes(collection: ns.Collection, pair: Asked, both: Sequence[ns.Explanation]) -> None:
+    if listed := ns.disputes(*both)[:_DISPUTES]:
+        key = pair, both[0].settings, both[1].settings
+        scene = waiting.answer(
+            collection, key, "Drawing", lambda _: matchings.of_disputes(both, listed)
         )
+        matching(scene, pair.names(both[0]), key_for("scene", key), tall=26)
 
 
-def show(collection: ns.Collection, pair: ShownPair) -> None:
-    first = question.settings(collection)
+def show(collection: ns.Collection, pair: Asked) -> None:
+    first = replace(asked.settings(collection), rerank="")
     with st.container(horizontal=True, vertical_alignment="center"):
-        controls.measure(first)
-        second = question.settings(collection, _choose_rival(first))
+        choose_measure(first)
+        second = replace(question.settings(collection, _choose_rival(first)), rerank="")
         st.space("stretch")
         alike = first.method.parts == second.method.parts
         controls.tuning(second if alike and first.epsilon is None else first)
-    both = [explained(collection, pair, it) for it in (first, second)]
-    standings = [_standing(collection, pair, it) for it in (first, second)]
+    both = [pair.explain(collection, first)]
+    both.append(replace(pair, example=both[0].example).explain(collection, second))
+    standings = [_standing(collection, pair, it) for it in both]
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.caption("Each has its own scale, so compare the ranks.", width="content")
         if any(why.costs for why in both):
-            heat_legend()
-    columns = st.columns(2, border=True)
-    table, originals = st.columns(2, gap="medium")
-    with table:
-        dispute = _choose_dispute(both, f"{hash((pair, first, second))}")
-    with originals:
-        pictures(pair, list(map(marked, both[0].sides)))
-    for at, why in enumerate(both):
-        with columns[at]:
+            _heat_legend()
+    for column, why, standing in zip(st.columns(2, border=True), both, standings, strict=True):
+        with column:
             st.markdown(
                 f"#### {palette.mark(palette.of_measure(why.settings))} "
-                f"{literal(why.settings.method.title)} {standings[at]} "
+                f"{literal(why.settings.method.title)} {standing} "
                 f"&nbsp;:gray[at distance {why.distance:.3f}]"
             )
-            _view(pair, why, dispute, at)
+            _heat(why, pair.names(why))
             st.caption(literal(why.account()))
+    _disputes(collection, pair, both)

@@ -8,69 +8,109 @@ import numpy as np
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import controls, question, waiting
+from nearsight.dashboard import address, controls, waiting
 from nearsight.dashboard.charts import chart, heading
+from nearsight.dashboard.components.matching import matching
 from nearsight.dashboard.figures import explanations as figures
-from nearsight.dashboard.screens.explain import items
-from nearsight.dashboard.screens.explain.items import ShownPair
+from nearsight.dashboard.figures import matchings
+from nearsight.dashboard.presses import key_for
+from nearsight.dashboard.screens.explain import asked
+from nearsight.dashboard.screens.explain.asked import Asked
 from nearsight.dashboard.text import literal, plain_errors
 
 _CURVE_POINTS = 21
+_TERMS = ("7", "23", "47")  # With the remainder, they fill rows of four.
+
+
+def choose_measure(settings: ns.ResolvedSettings) -> None:
+    st.selectbox(
+        "Measure",
+        list(ns.MEASURES),
+        format_func=controls.measure_title,
+        icon=":material/straighten:",
+        label_visibility="collapsed",
+        width=170,
+        **address.bound("under", settings.measure),
+    )
+
+
+def _opening(pair: Asked, why: ns.Explanation) -> None:
+    facts = [f"Distance {why.distance:.3f}, where 0 is the same"]
+    if pair.like[1:]:
+        nearest = ", the nearest example" * (pair.example is None)
+        facts.append(f"from {pair.like[why.example].name}{nearest}")
+    facts.append("part of a picture" if pair.box else replace(why.settings, rerank="").label)
+    with st.container(gap="xxsmall"):
+        st.markdown(f"### {literal(why.summary())}")
+        st.caption(literal(" · ".join(facts)))
+
+
+def _pictures(collection: ns.Collection, pair: Asked, why: ns.Explanation, most: int) -> Any:
+    """Draw them, and give the parts of each that are lit."""
+    key = pair, why.settings, most
+    terms, scene = waiting.answer(
+        collection, key, "Drawing", lambda _: (it := why.terms(most), matchings.of_terms(why, it))
+    )
+    held = matching(scene, pair.names(why), key_for("scene", key))
+    return why.matched if held is None else terms[held].members
+
+
+def _workings(why: ns.Explanation) -> None:
+    told = [f"**{literal(why.settings.method.title)}.**", literal(why.account())]
+    if isinstance(why, ns.ClassExplanation):
+        told.append(
+            "They are *near sets*, which only means that they share at least one class."
+            if why.near
+            else "They share no class, so they are not *near sets*."
+        )
+    if why.settings.rerankers:
+        told.append("The results were then re-ordered, so their order need not follow distance.")
+    st.markdown(" ".join(told))
 
 
 def _tolerance(
-    collection: ns.Collection, pair: ShownPair, explanation: ns.Explanation, lit: Sequence[Any]
+    collection: ns.Collection, pair: Asked, why: ns.Explanation, lit: Sequence[Any]
 ) -> None:
-    settings = explanation.settings
+    settings = why.settings
     space, curve = st.columns(2, gap="medium")
     with space:
         heading("Feature space", "Each dot is a part, sized by its area. Close dots look alike.")
-        chart(figures.feature_space(explanation, lit), "space", "Both pictures' parts")
+        chart(figures.feature_space(why, lit), "space", "Both pictures' parts")
     with curve, plain_errors():
         heading("Nearness against ε", "Nearness is 1 minus the distance. The dot is the ε in use.")
         epsilons = np.linspace(0, controls.widest_epsilon(settings), _CURVE_POINTS).tolist()
         # The curve keeps rounding in proportion to ε, so moving ε leaves it as it is.
-        fineness = (settings.rounding or 0) / (settings.epsilon or 1)
+        fineness = round((settings.rounding or 0) / (settings.epsilon or 1), 9)
+        widest = replace(settings, epsilon=epsilons[-1], rounding=None)
         points = waiting.answer(
             collection,
-            (pair, replace(settings, epsilon=epsilons[-1], rounding=None), round(fineness, 9)),
+            (replace(pair, example=why.example), widest, fineness),
             "Trying each ε",
-            lambda _: explanation.curve(epsilons),
+            lambda _: why.curve(epsilons),
         )
-        chart(figures.nearness_curve(points, explanation), "curve", "Nearness against ε")
+        chart(figures.nearness_curve(points, why), "curve", "Nearness against ε")
 
 
-def explained(
-    collection: ns.Collection,
-    pair: ShownPair,
-    settings: ns.ResolvedSettings,
-    box: tuple[int, ...] | None = None,
-) -> ns.Explanation:
-    if not waiting.is_usual(collection, settings):
-        waiting.prepare(collection, settings)
-    return waiting.answer(
-        collection,
-        (pair, box, settings),
-        f"Comparing the two by {settings.method.title}",
-        lambda _: collection.explain(pair[0].query, pair[1].query, box=box, settings=settings),
-    )
-
-
-def show(collection: ns.Collection, pair: ShownPair) -> None:
-    settings, box = question.settings(collection), question.box()
+def show(collection: ns.Collection, pair: Asked) -> None:
+    settings, most = asked.settings(collection), address.choice("terms", _TERMS) or _TERMS[0]
+    top = st.container()  # The controls are drawn first, since the explanation may halt the page.
     with st.container(horizontal=True, vertical_alignment="center"):
-        verdict = st.container(width="stretch", gap="xxsmall")
-        if not box:
-            controls.measure(settings)
+        st.markdown("#### How the distance is worked out", width="stretch")
+        if not pair.box:
+            choose_measure(settings)
             controls.tuning(settings)
-    explanation = explained(collection, pair, settings, box)
-    badge = ""
-    if isinstance(explanation, ns.ClassExplanation):
-        badge = ":green-badge[Near sets]" if explanation.near else ":gray-badge[Not near sets]"
-    verdict.markdown(f"### Distance {explanation.distance:.3f} &nbsp;{badge}")
-    summary = "Your box, and where it fits best." if box else settings.method.summary
-    verdict.caption(f"{literal(summary)} 0 means the same.")
-    key = f"{hash((pair, box, settings))}"  # Ticks in a table last as long as its rows do.
-    lit = items.show(pair, explanation, key)
-    if settings.epsilon is not None:
-        _tolerance(collection, pair, explanation, lit)
+        st.selectbox(
+            "Cut-outs",
+            _TERMS,
+            format_func="{} cut-outs each".format,
+            label_visibility="collapsed",
+            width=170,
+            **address.bound("terms", most),
+        )
+    with top:
+        why = pair.explain(collection, settings)
+        _opening(pair, why)
+        lit = _pictures(collection, pair, why, int(most))
+    _workings(why)
+    if why.settings.epsilon is not None:
+        _tolerance(collection, pair, why, lit)

@@ -1,0 +1,70 @@
+"""The scene of each kind of explanation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import nearsight as ns
+from nearsight.dashboard.figures.scenes import Cutout, Light, Row, Scene, light, panels
+from nearsight.explanation.wording import SIDES, percent
+
+_ROWS = {True: "What matched", False: "What differs"}
+
+
+def apportioned(values: Sequence[float], total: int) -> list[int]:
+    """Round each value up or down, so that they still add up to their rounded `total`."""
+    whole = np.floor(values).astype(int)
+    whole[np.argsort(whole - np.array(values), kind="stable")[: total - whole.sum()]] += 1
+    return list(whole.tolist())
+
+
+def _label(why: ns.Explanation, term: ns.Term) -> str:
+    if term.gathered:
+        return f"{term.gathered:,} more"
+    areas = zip(why.sides, term.members, strict=True)
+    shares = (percent(it.signature.weights[at].sum()) for it, at in areas if len(at))
+    return " · ".join(shares).replace("under ", "<")
+
+
+def of_terms(why: ns.Explanation, terms: Sequence[ns.Term]) -> Scene:
+    """What is shown of each term is rounded so that the page's numbers add up exactly."""
+    both, distance, summed = panels(why.sides), f"{why.distance:.3f}", why.costs is not None
+    thousandths = [1000 * (it.contribution or 0) for it in terms]
+    adds = apportioned(thousandths, round(1000 * float(distance)) * summed)
+    rows, sums = [], []
+    for alike, title in _ROWS.items():
+        own = [(it, add) for it, add in zip(terms, adds, strict=True) if it.alike == alike]
+        cutouts = [
+            Cutout(
+                light(both, it.members, it.note, join=not it.gathered),
+                _label(why, it),
+                f"+{add / 1000:.3f}" * summed,
+            )
+            for it, add in own
+        ]
+        if cutouts:
+            subtotal = f"{sum(add for _, add in own) / 1000:.3f}"
+            rows.append(Row(title, f"adds {subtotal}" * summed, cutouts))
+            sums.append(f"{subtotal} from {title.lower()}")
+    caption = "What matched is outlined, and the rest is faded. Point at a cut-out to find it."
+    lit = light(both, why.matched, caption)
+    if not any(lit.shapes):
+        lit = Light([], "Nothing matched. Point at a cut-out to find it.")
+    total = f"{' + '.join(sums)} = distance {distance}" * summed
+    return Scene([it.placed for it in both], lit, rows, total)
+
+
+def of_disputes(two: Sequence[ns.Explanation], disputes: Sequence[ns.Dispute]) -> Scene:
+    both, titles, cutouts = panels(two[0].sides), [it.settings.method.title for it in two], []
+    for it in disputes:
+        told = (
+            f"{title}: {share:.1%} of the distance. {why.treatment(it.side, it.part)}"
+            for why, title, share in zip(two, titles, it.shares, strict=True)
+        )
+        caption = "\n".join([f"This is {percent(it.area)} of the {SIDES[it.side]}.", *told])
+        members = [[it.part] * (it.side == side) for side in (0, 1)]
+        shares = (f"{title} {share:.1%}" for title, share in zip(titles, it.shares, strict=True))
+        cutouts.append(Cutout(light(both, members, caption), "\n".join(shares)))
+    lit = Light([], "Point at a cut-out to read why each measure charges what it does.")
+    rows = [Row("Where they disagree most", "with its share of each distance", cutouts)]
+    return Scene([it.placed for it in both], lit, rows)

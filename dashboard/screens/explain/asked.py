@@ -1,0 +1,42 @@
+"""The pair that the address asks about, and its explanation."""
+
+from dataclasses import dataclass
+
+import nearsight as ns
+from nearsight.dashboard import address, question, waiting
+from nearsight.dashboard.question import NamedPicture
+
+# What Explain adds to a search's address.
+OWN = ("other", "view", "under", "against", "example", "terms")
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A search's examples and one of its results. With no `example`, the nearest is explained."""
+
+    like: tuple[NamedPicture, ...]
+    result: NamedPicture
+    box: tuple[int, ...] | None
+    example: int | None = None
+
+    def explain(self, collection: ns.Collection, settings: ns.ResolvedSettings) -> ns.Explanation:
+        """Until it is there, halt the page with its progress."""
+        if self.like[1:] or not waiting.is_usual(collection, settings):
+            waiting.prepare(collection, settings)
+        like, other = [it.query for it in self.like], self.result.query
+        return waiting.answer(
+            collection,
+            (self, settings),
+            f"Comparing the two by {settings.method.title}",
+            lambda _: collection.explain(
+                like, other, box=self.box, example=self.example, settings=settings
+            ),
+        )
+
+    def names(self, why: ns.Explanation) -> list[str]:
+        return [self.like[why.example].name, self.result.name]
+
+
+def settings(collection: ns.Collection) -> ns.ResolvedSettings:
+    """The search's, or with the measure that is tried here. That one leaves the search as it is."""
+    return question.settings(collection, address.choice("under", ns.MEASURES))
