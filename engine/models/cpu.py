@@ -19,7 +19,7 @@ _importing = ForkSafeLock()
 
 @cache
 def _openvino() -> Any:
-    """Importing its converter sends usage data to Intel. OpenVINO does without one that is absent."""
+    """Importing its converter sends usage data to Intel. It runs without, if that fails."""
     with _importing:
         sys.modules.setdefault(_CONVERTER, None)  # type: ignore[arg-type]
         try:

@@ -12,7 +12,7 @@ from nearsight.engine.models.transformer import Affine, Layer, linear, norm, tra
 
 
 def patches(picture: Pixels, count: int, side: int, resampling: Image.Resampling) -> Singles:
-    """Squeeze a picture into `count` rows of square patches. The shape is (patch, channel, pixel)."""
+    """Squeeze a picture into `count` rows of square patches, shaped (patch, channel, pixel)."""
     square = np.asarray(Image.fromarray(picture).resize((count * side,) * 2, resampling))
     cut = square.reshape(count, side, count, side, 3).transpose(0, 2, 4, 1, 3)
     return np.ascontiguousarray(cut, np.float32).reshape(count**2, 3, side**2)

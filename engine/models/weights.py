@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 
 from nearsight.engine.arrays import Array
+from nearsight.engine.forks import ForkSafeLock
 from nearsight.engine.models.download import Published, download, in_words, lacking
 from nearsight.errors import NearsightError
 
 TENSORS = "model.safetensors"
 _REPORTS = 10  # Lines that are logged during a download that nobody else is showing.
 _MARKS: set[str] = set()
+_announcing = ForkSafeLock()
 
 downloads_on_first_use = True  # The dashboard turns this off, as it downloads on a press alone.
 
@@ -33,7 +35,7 @@ class Weights:
 
     `checksums` has a SHA-256 for each part that is loaded alone, by how its tensors' names start.
     It covers those names and their values, in order of name, and leaves out the file's header,
-    which differs in a copy that `save_pretrained` wrote. `mark` is a tensor that no other model has.
+    which differs in a copy that `save_pretrained` wrote. `mark` is a tensor of its alone.
     """
 
     repository: str
@@ -88,24 +90,30 @@ class Weights:
                 url = hf_hub_url(self.repository, file.name, revision=self.revision)
                 download(url, file, self._cached() / file.name, report)
 
+    def require(self, report: Callable[[], object] | None = None) -> None:
+        """On first use, announce the download and make it. With no `report`, log its progress."""
+        if not (size := self.lacking()):
+            return
+        what = f"the model {self.repository} ({in_words(size)})"
+        if not downloads_on_first_use:
+            raise NearsightError(
+                f"This needs {what}, which is not downloaded yet. The Search page offers it when "
+                "you search with the probes that use it."
+            )
+        log, told = logging.getLogger("nearsight"), {0}
+
+        def log_progress() -> None:
+            if (step := _REPORTS * max(size - self.lacking(), 0) // size) not in told:
+                told.add(step)
+                log.warning("Downloaded %d%%", 100 * step // _REPORTS)
+
+        with _announcing:  # Other threads that need it wait here, and then have nothing to say.
+            if self.lacking():
+                log.warning("Downloading %s to %s. This happens once.", what, self.folder)
+                self.download(report or log_progress)
+
     def path(self, name: str) -> Path:
-        """One of its files. If they are not here, this announces their size and downloads them."""
-        if size := self.lacking():
-            what = f"the model {self.repository} ({in_words(size)})"
-            if not downloads_on_first_use:
-                raise NearsightError(
-                    f'This needs {what}. Download it on the Search page, under "Same subject" or '
-                    "the probes that use it."
-                )
-            log, told = logging.getLogger("nearsight"), {0}
-            log.warning("Downloading %s to %s. This happens once.", what, self.folder)
-
-            def report() -> None:
-                if (step := _REPORTS * (size - self.lacking()) // size) not in told:
-                    told.add(step)
-                    log.warning("Downloaded %d%%", 100 * step // _REPORTS)
-
-            self.download(report)
+        self.require()
         return self.folder / name
 
     def _refusal(self, name: str, fault: str) -> NearsightError:
