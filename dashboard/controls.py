@@ -12,6 +12,12 @@ EPSILON_HINT = (
     "How different two parts may be and still count as alike. "
     "Lower is stricter; too high, and everything looks alike."
 )
+_WAYS = {
+    "auto": ("Automatic", "this very thing first, then the best that this collection has prepared"),
+    "look": ("Similar look", "the same colours, textures and layout"),
+    "subject": ("Same subject", "the same kind of thing"),
+    "object": ("This very thing", "the same cover, building or picture"),
+}
 _AMOUNTS = {
     "size_weight": ("Size weight", "How much it counts that two regions differ in size.", 0.5),
     "rounding": ("Rounding", "Tiles' values are rounded to this. Finer is slower.", 0.005),
@@ -20,6 +26,27 @@ _AMOUNTS = {
 
 def measure_title(name: str) -> str:
     return ns.MEASURES[name].title
+
+
+def way_title(by: str) -> str:
+    return _WAYS[by][0]
+
+
+def way_summary(by: str) -> str:
+    """What a way to search looks for, as the end of a sentence."""
+    return _WAYS[by][1]
+
+
+def way(settings: ns.ResolvedSettings) -> None:
+    st.segmented_control(
+        "Way to search",
+        list(_WAYS),
+        required=True,
+        format_func=way_title,
+        label_visibility="collapsed",
+        size="large",
+        **address.bound("by", settings.way, write=question.set_way),
+    )
 
 
 def _bound(settings: ns.ResolvedSettings, name: str) -> address.Binding:
@@ -31,17 +58,19 @@ def _bound(settings: ns.ResolvedSettings, name: str) -> address.Binding:
 
 def exact(settings: ns.ResolvedSettings) -> None:
     hint = "Use no shortlist and no estimate, however long it takes."
-    st.toggle("Always exact", help=hint, **_bound(settings, "exact"))
+    st.toggle("No shortcuts", help=hint, **_bound(settings, "exact"))
 
 
 def rerankers(settings: ns.ResolvedSettings) -> None:
     def switch(name: str, on: bool) -> None:
         others = [it for it in settings.rerankers if it != name]
-        address.change(rerank=",".join(others + [name] * on), diffuse=None)
+        rerank = ",".join(others + [name] * on)
+        address.change(**question.changes(settings, rerank=rerank), diffuse=None)
 
     for name, reranker in ns.RERANKERS.items():
         binding = address.bound(name, name in settings.rerankers, write=partial(switch, name))
-        st.toggle(name.capitalize(), help=reranker.summary, **binding)
+        needed = settings.by == "object" and name == "geometry"
+        st.toggle(name.capitalize(), help=reranker.summary, disabled=needed, **binding)
 
 
 def measure(settings: ns.ResolvedSettings) -> None:
@@ -90,12 +119,12 @@ def probes(settings: ns.ResolvedSettings) -> None:
         if named:
             st.caption(literal(named.summary))
     if settings.tile is not None:
-        st.number_input("Tile size in pixels", 1, **address.bound("tile", settings.tile))
+        st.number_input("Tile size in pixels", 1, **_bound(settings, "tile"))
     if settings.colours is not None:
-        st.number_input("Dominant colours", 1, **address.bound("colours", settings.colours))
+        st.number_input("Dominant colours", 1, **_bound(settings, "colours"))
     for name, (label, hint, step) in _AMOUNTS.items():
-        if (value := getattr(settings, name)) is not None:
-            binding = address.bound(name, float(value))
+        if getattr(settings, name) is not None:
+            binding = _bound(settings, name)
             st.number_input(label, 0.0, step=step, format="%g", help=hint, **binding)
 
 

@@ -1,3 +1,4 @@
+const VIEW = "view"; // The action that opens the viewer. The others go by their numbers.
 const SIDES = ["left", "top", "width", "height"];
 
 // Names reach the page through `textContent` and attributes only, never as HTML.
@@ -21,7 +22,7 @@ function picture({ image, size, box }) {
   return made;
 }
 
-function figure(card, { actions: [click, ...actions], ticked: selectable, whole, viewable }) {
+function figure(card, { actions: [click, ...actions], ticked: selectable, whole }) {
   const name = whole ? card.path : card.path.split("/").pop();
   const button = (className, action, hint, ...children) => {
     const made = element("button", className, { title: hint, ariaLabel: `${hint}: ${card.path}` }, ...children);
@@ -31,11 +32,11 @@ function figure(card, { actions: [click, ...actions], ticked: selectable, whole,
   const mark = card.agrees === null ? "" : card.agrees ? "agrees" : "differs";
   const made = element("figure", mark, {},
     element("div", "frame", {},
-      click ? button("open", 0, click.hint, picture(card)) : element("div", "open", {}, picture(card)),
+      click ? button("open", 0, click.hint, picture(card)) : button("open", VIEW, "View large", picture(card)),
       card.badge && element("span", "badge", {}, card.badge),
       card.verified && element("span", "verified", {}, "Verified"),
       selectable && element("input", "", { type: "checkbox", ariaLabel: `Select ${card.path}` }),
-      viewable && button("enlarge", "enlarge", "Open large"),
+      click && button("enlarge", VIEW, "View large"),
     ),
     element("figcaption", "", {},
       element("span", "name", { title: card.path }, name),
@@ -81,6 +82,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     boxes.forEach((box, at) => (box.checked = grid.pending.get(data.cards[at].path) ?? data.ticked[at]));
   showTicks();
 
+  const act = (action, path) => {
+    if (action === 0) scrollToTop();
+    setTriggerValue("event", { action, path });
+  };
   grid.onclick = ({ target, shiftKey }) => {
     const at = boxes.indexOf(target);
     const button = target.closest("button");
@@ -92,13 +97,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
       grid.lastTicked = at;
       showTicks();
       setTriggerValue("event", { ticks: [...grid.pending] });
-    } else if (button?.className === "enlarge") {
-      setTriggerValue("event", { enlarge: button.closest("figure").dataset.path });
+    } else if (button?.dataset.action === VIEW) {
+      const actions = data.actions.flatMap((it, action) => (it ? { label: it.label || it.hint, run: (path) => act(action, path) } : []));
+      const detail = { album: data.album, at: [...grid.children].indexOf(button.closest("figure")), actions };
+      window.dispatchEvent(new CustomEvent("nearsight-view", { detail }));
     } else if (button) {
       const card = button.closest("figure");
-      if (button.className === "open") scrollToTop();
       card.animate({ opacity: [0.4, 1] }, 700);
-      setTriggerValue("event", { action: +button.dataset.action, path: card.dataset.path });
+      act(+button.dataset.action, card.dataset.path);
     }
   };
 }

@@ -8,7 +8,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, thumbnails
-from nearsight.dashboard.components import mount
+from nearsight.dashboard.components import mount, viewer
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,11 @@ def _card(collection: str, card: Card) -> Mapping[str, Any]:
     return {**vars(card), **facts, "image": thumbnails.url(collection, image)}
 
 
+def _slide(card: Card) -> viewer.Slide:
+    note = " · ".join(filter(None, [card.badge, card.note, "Verified" * card.verified]))
+    return viewer.Slide(card.image, note, card.box)
+
+
 def grid(
     collection: ns.Collection,
     cards: Sequence[Card],
@@ -56,11 +61,13 @@ def grid(
     width: int = 190,
     strip: bool = False,
     whole: bool = False,
+    query: viewer.Slide | None = None,
+    rest: viewer.Rest | None = None,
 ) -> None:
     """Draw cards at least `width` pixels wide. With a `selection`, each has a tick box.
 
     A `strip` is one row that scrolls sideways. `whole` pictures have nothing drawn over them,
-    and go by their full paths.
+    and go by their full paths. The viewer shows the `query` beside them, and goes on to the `rest`.
     """
     every, images = [click, *actions], {it.image.path: it.image for it in cards}
 
@@ -79,6 +86,7 @@ def grid(
         "cards": [_card(name, card) for card in cards],
         "actions": [it and {"label": it.label, "hint": it.hint} for it in every],
         "ticked": None if selection is None else [it.image.path in selection for it in cards],
+        "album": viewer.album(collection, list(map(_slide, cards)), query, rest),
         "width": width,
         "strip": strip,
         "whole": whole,

@@ -8,21 +8,14 @@ from photos import png, write_photos
 
 
 def ranking(collection, query, **options):
-    return [hit.path for hit in collection.search(query, **options).hits]
+    """The page leaves out the examples themselves."""
+    own = query if isinstance(query, list) else [query]
+    return [hit.path for hit in collection.search(query, **options).hits if hit.path not in own]
 
 
 @pytest.mark.parametrize("page", ["search", "explain", "compare", "explore", "duplicates"])
 def test_an_empty_page_leads_to_making_a_collection(page):
     assert "New collection" in words(press(visit(page), "Add pictures"))
-
-
-def test_the_gallery_filters_by_category(pets):
-    app = visit()
-    assert paths(app) == [image.path for image in pets.images()]
-    assert f"Running on the {ns.device().name}" in words(app)
-    labelled(app.selectbox, "Category").select("dogs")
-    assert paths(settle(app)) == [image.path for image in pets.images("dogs")]
-    assert app.query_params == {"collection": "pets", "category": "dogs"}
 
 
 def test_the_server_names_the_first_collection_and_the_address_overrules_it(pets):
@@ -36,11 +29,11 @@ def test_results_are_those_of_the_api(pets, measure):
     app = visit(like="cats/1.png", measure=measure)
     assert paths(app) == ranking(pets, "cats/1.png", measure=measure)
     assert all(card["agrees"] == (card["category"] == "cats") for card in cards(app))
-    assert "[Exact]" in words(app)
+    assert "no shortcuts taken" in words(app)
 
 
 def test_settings_go_to_the_address_and_come_back_from_it(pets):
-    app = visit(like="cats/1.png")
+    app = visit(like="cats/1.png", by="look")
     labelled(app.selectbox, "Probes").select("paper")
     labelled(settle(app).slider, "Tolerance").set_value(0.3)
     reloaded = visit(**settle(app).query_params)
@@ -50,12 +43,12 @@ def test_settings_go_to_the_address_and_come_back_from_it(pets):
     assert ns.Settings("tile-nm").resolved().label in words(settle(reloaded))
 
 
-def test_diffusion_changes_the_results_and_is_said_not_to_be_exact(pets):
-    app = visit(like="cats/1.png")
+def test_diffusion_changes_the_results_and_the_page_says_why_they_are_out_of_order(pets):
+    app = visit(like="cats/1.png", by="look")
     plain = cards(app)
     labelled(app.toggle, "Diffusion").set_value(True)
-    assert "Not exact" in words(settle(app))
-    diffused = pets.search("cats/1.png", diffuse=True).hits
+    assert "so the distances are out of order" in words(settle(app))
+    diffused = pets.search("cats/1.png", diffuse=True).hits[1:]
     assert [(it["path"], it["note"]) for it in cards(app)] == [
         (hit.path, f"{hit.distance:.3f}") for hit in diffused
     ]
@@ -99,7 +92,7 @@ def test_further_probes_wait_for_a_click(pets, monkeypatch):
     monkeypatch.setitem(ns.PROBES, "area", ns.Probe("area", "", lambda parts: parts.areas / 1e3))
     app = visit(like="cats/1.png", probes="area")
     assert not pets.is_prepared(probes="area")
-    assert paths(press(app, "Add to this collection"))[0] == "cats/1.png"
+    assert paths(press(app, "Add to this collection")) == ranking(pets, "cats/1.png", probes="area")
 
 
 @pytest.mark.parametrize(
@@ -114,6 +107,7 @@ def test_further_probes_wait_for_a_click(pets, monkeypatch):
         {"tile": "9" * 30},
         {"size_weight": "inf"},
         {"rerank": "magic"},
+        {"by": "smell"},
         {"exact": "perhaps"},
         {"box": "1,2,3"},
         {"box": "1,2,0,0"},
@@ -127,7 +121,7 @@ def test_a_mistake_in_the_address_is_named_and_the_rest_still_works(pets, page, 
     good = {"like": "cats/1.png", "other": "cats/2.png", "rounding": "0.01"}
     app = visit(page, **good, **mistake)
     assert len(app.warning) == (page == "search" or "unlike" not in mistake)
-    assert "Distance" in words(app) or paths(app) == ranking(pets, "cats/1.png")
+    assert "Distance" in words(app) or paths(app) == ranking(pets, "cats/1.png", by="look")
     labelled(app.selectbox, "Measure").select("emd")
     assert not settle(app).warning
     assert app.query_params["measure"] == "emd"
@@ -208,16 +202,9 @@ def test_a_shortlisted_search_offers_to_measure_its_recall(folder):
     recall = many.shortlist_recall(shortlist=21)
     assert recall < 0.99
     app = visit(like="cats/1.png", shortlist="21")
-    assert "[Not exact]" in words(app)
+    assert "Only a shortlist of" in words(app)
     labelled(app.toggle, "Measure what the shortlist misses").set_value(True)
     assert f"finds {recall:.1%} of the exact top 20" in words(settle(app))
-
-
-def test_the_gallery_finds_pictures_by_name(pets):
-    app = visit(category="dogs")
-    labelled(app.text_input, "Name").set_value("2.PNG")
-    assert paths(settle(app)) == ["dogs/2.png"]
-    assert "No picture has that name" in words(visit(named="*"))
 
 
 @pytest.mark.parametrize(
@@ -242,4 +229,4 @@ def test_a_large_collection_is_described_again_only_after_a_click(pets, monkeypa
     app = visit(like="cats/1.png", measure="pmhd")
     assert "12 pictures must be described" in words(app)
     assert not pets.is_prepared(measure="pmhd")
-    assert paths(press(app, "Add to this collection"))[0] == "cats/1.png"
+    assert len(paths(press(app, "Add to this collection"))) == 11

@@ -50,7 +50,7 @@ def on_tab(app, tabs, name):
 def cards(app):
     """What each grid of pictures shows, end to end."""
     sent = [json.loads(it.proto.json or "{}") for it in app.get("bidi_component")]
-    return [card for data in sent for card in data.get("cards", [])]
+    return [card for data in sent if isinstance(data, dict) for card in data.get("cards", [])]
 
 
 def paths(app):

@@ -1,59 +1,48 @@
-"""A search and its results."""
+"""A search's results, as cards."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, palette, question, waiting
-from nearsight.dashboard.components import exporting, selecting
+from nearsight.dashboard import address, frame, question, waiting
+from nearsight.dashboard.components import selecting, viewer
 from nearsight.dashboard.components.grid import SEARCH, Action, Card, grid
+from nearsight.dashboard.screens.search import account
 from nearsight.dashboard.searches import PageSearch
-from nearsight.dashboard.text import counted, duration, literal
 
 
-def _cards(search: PageSearch, result: ns.Result) -> list[Card]:
-    wanted = {example.category for example in search.like} - {None}
-    return [
-        Card(
-            hit.image,
-            str(rank),
-            f"{hit.distance:.3f}" + (f" ± {hit.error:.3f}" if hit.error else ""),
-            hit.category in wanted if wanted and hit.category else None,
-        )
-        for rank, hit in enumerate(result.hits, start=1)
-    ]
+def _card(search: PageSearch, rank: int, hit: ns.Hit) -> Card:
+    distance = f"{hit.distance:.3f}" + (f" ± {hit.error:.3f}" if hit.error else "")
+    return Card(hit.image, str(rank), distance, search.agrees(hit), hit.box, hit.verified)
 
 
 def _search_anew(path: str) -> None:
     address.change(**dict.fromkeys(question.QUERY) | {"like": path})
 
 
-def _judge(path: str, slot: str, opposite: str) -> None:
-    others = [it for it in address.texts(opposite) if it != path]
-    question.change_examples(**{slot: [*address.texts(slot), path], opposite: others})
+def _grid(
+    collection: ns.Collection,
+    search: PageSearch,
+    hits: list[tuple[int, ns.Hit]],
+    key: str,
+    row: str | None = None,
+) -> None:
+    """`row` is the measure, if this is one of several side by side."""
 
+    def explain(path: str) -> None:
+        address.visit("explain", **address.current() | {"other": path, "under": row})
 
-def _status(search: PageSearch, result: ns.Result, cards: list[Card]) -> None:
-    facts = [f"{counted(len(cards), 'result')} in {duration(result.seconds)}"]
-    if any(card.agrees is not None for card in cards):
-        facts.append(f"{sum(bool(card.agrees) for card in cards)} in the same category")
-    name = result.settings.label
-    if search.box:
-        probes = address.text("probes") and result.settings.probes  # Its own are a long list.
-        name = ", ".join(filter(None, ["Part of a picture", probes, *result.settings.rerankers]))
-    colour = palette.QUIET if search.box else palette.of_measure(result.settings)
-    badge = ":green-badge[Exact]" if result.exact else ":orange-badge[Not exact]"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"{palette.mark(colour)} **{literal(name)}** &nbsp;{badge}&nbsp; "
-            f":gray[{' · '.join(facts)}]",
-            width="stretch",
-        )
-        file = f"results-{search.settings.measure}"
-        exporting.button(file, lambda: ns.Export.of_result(result), "tertiary")
-    if result.caveats:
-        st.caption(literal(" ".join(result.caveats)))
+    actions = [
+        Action("Explain this match", explain, "Why?"),
+        Action("More like this", partial(question.judge, wanted=True), "More"),
+        Action("Less like this", partial(question.judge, wanted=False), "Less"),
+    ]
+    cards, click = [_card(search, *it) for it in hits], replace(SEARCH, run=_search_anew)
+    query = next((viewer.Slide(it, box=search.box) for it in question.examples(collection)), None)
+    ticked = selecting.selection(collection)
+    grid(collection, cards, key, click, actions, ticked, 175, bool(row), query=query)
 
 
 def _offer_recall(collection: ns.Collection, settings: ns.ResolvedSettings) -> None:
@@ -67,24 +56,32 @@ def _offer_recall(collection: ns.Collection, settings: ns.ResolvedSettings) -> N
         st.caption(f"On 20 of its own pictures, it finds {recall:.1%} of the exact top 20.")
 
 
-def show(collection: ns.Collection, search: PageSearch, strip: bool = False) -> list[ns.Image]:
-    """Draw the results, and return them."""
-    result = search.run(collection)
-    cards = _cards(search, result)
-    _status(search, result, cards)
-
-    def explain(path: str) -> None:
-        own = question.changes(question.asked(collection), measure=search.settings.measure)
-        state = address.current() | ({} if search.box else own)
-        address.visit("explain", **state | {"other": path})
-
-    actions = [
-        Action("Explain this match", explain, "Why?"),
-        Action("More like this", lambda path: _judge(path, "like", "unlike"), "More"),
-        Action("Less like this", lambda path: _judge(path, "unlike", "like"), "Less"),
-    ]
-    click, key = replace(SEARCH, run=_search_anew), f"results-{search.settings.measure}"
-    grid(collection, cards, key, click, actions, selecting.selection(collection), 175, strip)
-    if result.shortlisted and not (strip or search.box):
+def show(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
+    """Draw the results, the weak ones apart, and return them."""
+    result = search.others(collection)
+    if not result.hits:
+        advice = "The examples themselves are not listed, nor is what a filter leaves out."
+        frame.notice("No other picture to show", advice)
+        return []
+    account.heading(search, result)
+    ranked = list(enumerate(result.hits, start=1))
+    if result.weak:
+        account.weakness(result)
+    if near := [it for it in ranked if not it[1].weak]:
+        _grid(collection, search, near, "results")
+    if far := [it for it in ranked if it[1].weak]:
+        title = "Further away" if near else "The nearest there are"
+        st.markdown(f"**{title}** &nbsp;:gray[These are not much like it.]")
+        _grid(collection, search, far, "weak-results")
+    account.small_print(search, result)
+    if result.shortlisted and not search.box:
         _offer_recall(collection, search.settings)
+    return [hit.image for hit in result.hits]
+
+
+def show_row(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
+    """Draw one measure's results in a row, and return them."""
+    result, measure = search.others(collection), search.settings.measure
+    account.heading(search, result, row=True)
+    _grid(collection, search, list(enumerate(result.hits, start=1)), f"results-{measure}", measure)
     return [hit.image for hit in result.hits]

@@ -50,16 +50,15 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
     expect(page.get_by_text("12 added, 1 skipped")).to_be_visible()
     button(page, "Search it").click()
     button(page, "Search with this picture: dogs/2.png").click()
-    expect(page.locator("figure.agrees")).to_have_count(4)
+    expect(page.locator("figure.agrees")).to_have_count(3)
     area = page.locator(".stage")
     area.drag_to(area, source_position={"x": 9, "y": 9}, target_position={"x": 150, "y": 120})
     expect(page.get_by_text("Part of a picture")).to_be_visible()
     button(page, "Less like this: cats/0.png").click()
-    expect(page.locator("figure")).to_have_count(11)
-    page.locator('figure[data-path="owls/0.png"]').hover()
+    expect(page.locator("figure")).to_have_count(10)
     button(page, "More like this: owls/0.png").click()
     expect(page.get_by_text("More like", exact=True)).to_be_visible()
-    button(page, "Advanced").click()
+    button(page, "Measures").click()
     page.get_by_role("combobox", name="Probes").fill("perceptual")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Part of a picture, perceptual")).to_be_visible()
@@ -67,7 +66,8 @@ def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
     refined = ns.Collection.open("holiday").search(
         ["dogs/2.png", "owls/0.png"], unlike="cats/0.png", box=box, probes="perceptual"
     )
-    expect(page.locator("figure .note")).to_have_text([f"{it.distance:.3f}" for it in refined.hits])
+    others = [it for it in refined.hits if it.path not in ("dogs/2.png", "owls/0.png")]
+    expect(page.locator("figure .note")).to_have_text([f"{it.distance:.3f}" for it in others])
     page.go_back()
     expect(page.get_by_text("Part of a picture, perceptual")).to_have_count(0)
     expect(page.get_by_text("Part of a picture")).to_be_visible()
@@ -99,16 +99,16 @@ def test_two_tabs_search_at_once_and_see_each_others_changes(page, new_tab, pets
     page.goto("/?like=cats/0.png", wait_until="commit")
     other.goto("/?like=dogs/0.png&measure=emd", wait_until="commit")
     for each, path in ((page, "cats/0.png"), (other, "dogs/0.png")):
-        expect(each.locator("figure").first).to_have_attribute("data-path", path)
+        expect(each.locator(".st-key-lead")).to_contain_text(path)
         each.get_by_label("Select owls/0.png").check()
     page.get_by_label("Select owls/1.png").check()
     expect(page.get_by_text("2 selected")).to_be_visible()
     button(other, "Remove").click()
     in_dialog(other, "Remove 1 picture").click()
-    expect(other.get_by_text("11 results")).to_be_visible()
+    expect(other.get_by_text("10 results")).to_be_visible()
     button(page, "Search with these").click()
-    expect(page.locator("figure").first).to_have_attribute("data-path", "owls/1.png")
-    expect(page.get_by_text("11 results")).to_be_visible()
+    expect(page.locator(".st-key-lead")).to_contain_text("owls/1.png")
+    expect(page.get_by_text("10 results")).to_be_visible()
 
 
 def test_compare_measures_then_open_a_worst_query(page, pets):
@@ -123,7 +123,7 @@ def test_compare_measures_then_open_a_worst_query(page, pets):
     assert "Mean average precision" in downloaded(page, "Download plot").read_text("utf-8")
     page.get_by_role("tab", name="Mistakes").click()
     button(page, "Search with this picture").click()
-    expect(page.get_by_text("12 results")).to_be_visible()
+    expect(page.get_by_text("11 results")).to_be_visible()
 
 
 def test_a_typed_category_shows_as_typed(page, pets):

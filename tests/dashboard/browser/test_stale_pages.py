@@ -175,4 +175,4 @@ def test_an_upload_keeps_its_own_name_when_another_browser_sends_the_same_bytes(
         tab.locator("input[type=file]").set_input_files(as_file(name, png(9)))
         expect(tab.get_by_text("12 results")).to_be_visible()
     tabs["mine.png"].reload()
-    expect(tabs["mine.png"].get_by_test_id("stText")).to_have_text("mine.png")
+    expect(tabs["mine.png"].locator(".st-key-lead")).to_contain_text("mine.png")

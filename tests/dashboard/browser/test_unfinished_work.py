@@ -55,14 +55,14 @@ def test_after_cancel_the_page_stays_on_that_comparison_and_names_no_winner(page
 
 def test_a_mistyped_probe_keeps_the_controls_and_spoils_no_later_search(page, pets):
     page.goto("/?like=cats/0.png")
-    button(page, "Advanced").click()
+    button(page, "Measures").click()
     page.get_by_role("combobox", name="Probes").fill("smell")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("smell")
     page.keyboard.press("Escape")
-    page.get_by_text("Lower is nearer").click()
+    page.get_by_text("Drag a box on it").click()
     button(page, "Search with this picture: dogs/0.png").click()
-    expect(page.locator("figure").first).to_have_attribute("data-path", "dogs/0.png")
+    expect(page.locator(".st-key-lead")).to_contain_text("dogs/0.png")
     expect(page.get_by_role("alert")).to_have_count(0)
     assert "smell" not in page.url
 

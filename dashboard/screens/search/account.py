@@ -1,0 +1,72 @@
+"""What a search did: in plain words, and then in the measure's."""
+
+from itertools import pairwise
+
+import streamlit as st
+
+import nearsight as ns
+from nearsight.dashboard import address, controls, palette, question
+from nearsight.dashboard.components import exporting
+from nearsight.dashboard.searches import PageSearch
+from nearsight.dashboard.text import counted, duration, literal
+
+
+def _method(search: PageSearch, settings: ns.ResolvedSettings) -> str:
+    if not search.box:
+        return settings.label
+    probes = address.text("probes") and settings.probes  # A box's own are a long list.
+    return ", ".join(filter(None, ["Part of a picture", probes, *settings.rerankers]))
+
+
+def _facts(search: PageSearch, result: ns.Result) -> list[str]:
+    hits = result.hits
+    facts = [f"{counted(len(hits), 'result')} in {duration(result.seconds)}"]
+    if verdicts := [it for it in map(search.agrees, hits) if it is not None]:
+        facts.append(f"{sum(verdicts)} in the same category")
+    if any(round(a.distance, 3) > round(b.distance, 3) for a, b in pairwise(hits)):
+        facts.append("re-ranked, so the distances are out of order")
+    elif result.exact:
+        facts.append("no shortcuts taken")
+    return facts
+
+
+def _own_caveats() -> set[str]:
+    """The rerankers' are the same for every search, so they go in the small print."""
+    return {it.caveat for it in ns.RERANKERS.values()}
+
+
+def heading(search: PageSearch, result: ns.Result, row: bool = False) -> None:
+    """A `row` is one of several measures, and goes by its measure's name."""
+    name, facts = literal(_method(search, result.settings)), _facts(search, result)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(gap=None):
+            if row:
+                st.markdown(f"{palette.mark(palette.of_measure(result.settings))} **{name}**")
+            else:
+                st.markdown(literal(result.account))
+            st.caption(" · ".join(facts if row else [name, *facts]))
+            if caveats := [it for it in result.caveats if it not in _own_caveats()]:
+                st.caption(literal(" ".join(caveats)))
+        file = f"results-{search.settings.measure}"
+        exporting.button(file, lambda: ns.Export.of_result(result), "tertiary")
+
+
+def weakness(result: ns.Result) -> None:
+    """Say that nothing is near, and offer what is likelier to work."""
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(":orange[:material/search_off:] **Nothing here is really like it.**")
+        if by := result.advice:
+            st.button(
+                f'Try "{controls.way_title(by)}"',
+                help=f"It looks for {controls.way_summary(by)}.",
+                type="primary",
+                on_click=question.set_way,
+                args=[by],
+            )
+
+
+def small_print(search: PageSearch, result: ns.Result) -> None:
+    method = result.settings.method
+    lines = [] if search.box else [f"{method.title}: {method.summary}"]
+    lines += ["The number on each picture is its distance, and lower is nearer."]
+    st.caption(literal(" ".join(lines + [it for it in result.caveats if it in _own_caveats()])))
