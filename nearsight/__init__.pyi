@@ -57,6 +57,8 @@ from .index.labelling import ImportedLabels as ImportedLabels
 from .index.report import IndexReport as IndexReport
 from .layout import Layout as Layout
 from .loading.snapshot import Image as Image
+from .models import download as download
+from .models import download_size as download_size
 from .pairs import Comparison as Comparison
 from .pairs import compare as compare
 from .pairs import distance as distance

@@ -12,8 +12,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from nearsight import models
 from nearsight.duplicates.groups import find_duplicates
-from nearsight.engine.pipeline import PIPELINE
+from nearsight.engine.pipeline import PIPELINE, reading
+from nearsight.engine.probes import probe_set
 from nearsight.engine.settings import Options, ResolvedSettings, Settings
 from nearsight.errors import NearsightError
 from nearsight.evaluate import run as evaluating
@@ -40,6 +42,7 @@ from nearsight.index_store.trash import TrashItem
 from nearsight.layout import Layout, lay_out
 from nearsight.loading.defaults import load_defaults, save_defaults
 from nearsight.loading.snapshot import Image, Snapshot
+from nearsight.loading.tables import latest_tables
 from nearsight.naming import checked_category, checked_name, checked_note
 from nearsight.progress import Reporter, quiet, reporter
 from nearsight.search import answers, ways
@@ -256,6 +259,8 @@ class Collection:
             >>> photos.index("pictures", "cat.jpg").added
         """
         named, given = locate_all(sources, within), checked_extras(probes, labels, exclude)
+        if probes and not scheduler:
+            models.require(probe_set(probes).scales, reporter(progress))
         with self._store.sole_writer(), workers(scheduler) as pool:
             indexer = Indexer(self._store, pool, reporter(progress), within)
             return indexer.add(named, given) if sources else indexer.rescan(given)
@@ -707,6 +712,19 @@ class Collection:
             >>> photos.is_prepared(measure="pmhd")
         """
         return is_prepared(self._store, self.resolve(**options))
+
+    def count_described(self, **options: Unpack[Options]) -> int:
+        """How many images are described so far as some settings need.
+
+        Args:
+            **options: The search's settings, as for `search`.
+
+        Example:
+            >>> photos.count_described() == len(photos)
+            True
+        """
+        recipe = reading(self.resolve(**options)).recipe
+        return len(latest_tables(self._store, recipe)[1].described)
 
     def prepare(self, progress: Reporter = quiet, **options: Unpack[Options]) -> None:
         """Compute now what the first search with some settings would.

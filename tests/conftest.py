@@ -57,3 +57,13 @@ def forget_registered():
     for table, before in tables:
         table.clear()
         table.update(before)
+
+
+@pytest.fixture(scope="session")
+def pretrained_models():
+    """They are downloaded only for CI, or for someone who has installed their oracles."""
+    from importlib.util import find_spec
+
+    if ns.download_size() and not (find_spec("transformers") or os.environ.get("CI")):
+        pytest.skip("the models are not downloaded; use ./scripts/test --semantic")
+    ns.download()

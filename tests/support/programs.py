@@ -10,9 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-needs_model = pytest.mark.skipif(
+needs_model = pytest.mark.usefixtures("pretrained_models")
+needs_oracles = pytest.mark.skipif(
     not (find_spec("transformers") or os.environ.get("CI")),
-    reason="the semantic extra is not installed",
+    reason="the oracles extra is not installed",
 )
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
 
