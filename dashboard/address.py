@@ -108,10 +108,10 @@ def change(**values: Any) -> None:
     replace(**current() | values)
 
 
-def switch_to(name: str | None) -> None:
+def switch_to(name: str | None, **kept: Any) -> None:
     """Show the collection that has this name now, or else the first."""
     st.session_state.opened = None
-    replace(collection=name)
+    replace(collection=name, **kept)
 
 
 def visit(page: str, /, **values: Any) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, indexing, undoing
+from nearsight.dashboard import address, dialogs, indexing, question, undoing
 from nearsight.dashboard.presses import pressed, watch_presses
 from nearsight.dashboard.text import Halt, literal, plain_errors, warn
 
@@ -29,6 +29,7 @@ def draw(title: str, page: Callable[[], None]) -> None:
             with messages:
                 warn(f"{' '.join(reasons)} The page goes on without it.")
     undoing.bar()
+    dialogs.draw()
 
 
 def _header(title: str) -> None:
@@ -66,6 +67,10 @@ def _present_name(collection: ns.Collection) -> str | None:
     return None
 
 
+def _switch(name: str) -> None:
+    address.switch_to(name, **question.carried_over())
+
+
 def _title(title: str, name: str | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.title(title, width="stretch")
@@ -77,7 +82,7 @@ def _title(title: str, name: str | None) -> None:
                 icon=":material/photo_library:",
                 label_visibility="collapsed",
                 width=220,
-                **address.bound("collection", name, write=address.switch_to),
+                **address.bound("collection", name, write=_switch),
             )
 
 

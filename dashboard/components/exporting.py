@@ -6,13 +6,13 @@ from typing import Literal
 import streamlit as st
 
 import nearsight as ns
+from nearsight.dashboard import dialogs
 from nearsight.dashboard.charts import download
 from nearsight.dashboard.presses import pressed
-from nearsight.dashboard.text import counted, plain_errors, size
+from nearsight.dashboard.text import counted, size
 
 
-@st.dialog("Export")
-@plain_errors()
+@dialogs.dialog("Export")
 def _offer(name: str, gather: Callable[[], ns.Export]) -> None:
     export = gather()
     st.markdown(f"**{counted(len(export.files), 'picture')}**, {size(export.size)}")

@@ -1,15 +1,16 @@
 """Ticked pictures, and what can be done with them."""
 
 from collections.abc import Iterable, Sequence
+from typing import NoReturn
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, question, undoing
+from nearsight.dashboard import address, dialogs, question, undoing
 from nearsight.dashboard.components import exporting
 from nearsight.dashboard.components.grid import Card, Selection, grid, page_of
 from nearsight.dashboard.presses import pressed
-from nearsight.dashboard.text import counted, plain_errors, warn
+from nearsight.dashboard.text import counted, warn
 
 Images = list[ns.Image]
 Groups = list[Images]
@@ -58,27 +59,42 @@ def _review(collection: ns.Collection, images: Images, shown: set[str]) -> Image
     return [ticked[it.path] for it in images if it.path in ticked]
 
 
-@st.dialog("Give a category", width="medium", on_dismiss="rerun")
-@plain_errors()
+def _name_for(label: str, known: Iterable[str], key: str) -> str:
+    """A name that is typed, or filled in from a list. A list alone would drop it on Tab."""
+
+    def fill() -> None:
+        state = st.session_state
+        state[key], state[f"{key}-known"] = state.get(f"{key}-known") or "", None
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(label, key=key, placeholder="Type a name", autocomplete="off")
+        if options := list(filter(None, known)):
+            st.selectbox("Or choose one", options, None, key=f"{key}-known", on_change=fill)
+    return name.strip()
+
+
+def _given(name: str) -> str:
+    if not name:
+        raise ns.NearsightError("Type a name first.")
+    return name
+
+
+def _done(collection: ns.Collection, *items: ns.TrashItem | None) -> NoReturn:
+    undoing.offer(*items)
+    selection(collection).clear()
+    dialogs.close()
+
+
+@dialogs.dialog("Give a category", width="medium")
 def _categorise(collection: ns.Collection, images: Images, shown: set[str]) -> None:
-    choice = st.container()
+    name = _name_for("Category", collection.categories(), "category-given")
     chosen = _review(collection, images, shown)
-    with choice:
-        name = st.selectbox(
-            f"Category for {counted(len(chosen), 'picture')}",
-            list(filter(None, collection.categories())),
-            index=None,
-            key="category-given",
-            accept_new_options=True,
-            filter_mode="prefix",
-            placeholder="Choose one, or type a new one",
-        )
     with st.container(horizontal=True):
-        saved = pressed("Save", *chosen, type="primary", disabled=not (name and chosen))
-        if saved or pressed("Use their folders' names", *chosen, disabled=not chosen):
-            undoing.offer(collection.set_category(chosen, name if saved else None))
-            selection(collection).clear()
-            st.rerun()
+        label = f"Save for {counted(len(chosen), 'picture')}"
+        saved = pressed(label, *chosen, type="primary", disabled=not chosen)
+        cleared = pressed("Use their folders' names", *chosen, disabled=not chosen)
+    if saved or cleared:
+        _done(collection, collection.set_category(chosen, _given(name) if saved else None))
 
 
 def _as_copies(collection: ns.Collection, chosen: Images) -> tuple[Groups, int]:
@@ -93,8 +109,7 @@ def _as_copies(collection: ns.Collection, chosen: Images) -> tuple[Groups, int]:
     return lots, len(touched) - len(lots)
 
 
-@st.dialog("Remove from the collection?", width="medium", on_dismiss="rerun")
-@plain_errors()
+@dialogs.dialog("Remove from the collection?", width="medium")
 def _remove(collection: ns.Collection, images: Images, shown: set[str]) -> None:
     chosen = _review(collection, images, shown)
     lots, emptied = _as_copies(collection, chosen)
@@ -111,10 +126,9 @@ def _remove(collection: ns.Collection, images: Images, shown: set[str]) -> None:
     )
     label = f"Remove {counted(len(chosen), 'picture')}"
     if pressed(label, *chosen, type="primary", disabled=not chosen):
-        undoing.offer(collection.remove_copies(lots), collection.remove_images(others))
-        selection(collection).clear()
+        items = collection.remove_copies(lots), collection.remove_images(others)
         question.leave_out({it.path for it in chosen})
-        st.rerun()
+        _done(collection, *items)
 
 
 def toolbar(collection: ns.Collection, shown: Sequence[ns.Image]) -> None:

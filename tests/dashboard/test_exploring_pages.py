@@ -51,4 +51,14 @@ def test_a_large_map_draws_a_sample_and_selects_from_all(outline):
     points = np.column_stack([np.arange(100_000.0), np.zeros(100_000)])
     layout = ns.Layout(["a.jpg"] * len(points), [""] * len(points), points)
     assert len(maps.collection_map(layout).data[0].x) == maps.MOST_DOTS
-    assert maps.selected(layout, {"points": [], **outline}).tolist() == list(range(10, 100))
+    drawn = maps.outlines_of({"points": [], **outline})
+    assert maps.inside(layout, drawn).tolist() == list(range(10, 100))
+
+
+def test_a_clicked_dot_and_an_area_in_the_address_give_their_pictures(pets):
+    layout = pets.layout()
+    x, y = layout.points[5].tolist()
+    [speck] = maps.outlines_of({"box": [], "lasso": [], "points": [{"x": x, "y": y}]})
+    app = visit("explore", area=["_".join(f"{it:.6g}" for it in speck.flat), "1_2_nan"])
+    assert paths(app) == [layout.paths[5]]
+    assert "no outline" in words(app)

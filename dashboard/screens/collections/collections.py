@@ -5,7 +5,7 @@ import streamlit as st
 import nearsight as ns
 from nearsight.dashboard import address, frame, indexing, waiting
 from nearsight.dashboard.screens.collections import adding, trash, upkeep
-from nearsight.dashboard.text import Halt, literal, plain_errors
+from nearsight.dashboard.text import Halt, literal, plain_errors, warn
 
 
 def new_collection() -> None:
@@ -65,3 +65,8 @@ with main, plain_errors():
         upkeep.show(frame.opened(), summary)
     else:
         new_collection()
+with listing, plain_errors():
+    device = ns.device()
+    st.caption(f"Searches run on the {device.name}.", help=literal(f"Why: {device.reason}."))
+    if device.problem:
+        warn(device.problem)

@@ -3,13 +3,12 @@
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import indexing, undoing
+from nearsight.dashboard import dialogs, indexing, undoing
 from nearsight.dashboard.presses import key_for, pressed
-from nearsight.dashboard.text import counted, plain_errors
+from nearsight.dashboard.text import counted
 
 
-@st.dialog("Where is this folder now?")
-@plain_errors()
+@dialogs.dialog("Where is this folder now?")
 def _relocate(collection: ns.Collection, source: str) -> None:
     st.text(source)
     with st.form(key_for("relocate", source), border=False):
@@ -19,17 +18,16 @@ def _relocate(collection: ns.Collection, source: str) -> None:
             indexing.start(
                 collection, lambda it, report: it.relocate_source(source, place, within, report)
             )
-            st.rerun()
+            dialogs.close()
 
 
-@st.dialog("Drop this folder?")
-@plain_errors()
+@dialogs.dialog("Drop this folder?")
 def _drop(collection: ns.Collection, source: str) -> None:
     st.text(source)
     st.write("Its pictures leave the collection, and rescans pass over it. Its files stay.")
     if pressed("Drop it", source, type="primary"):
         undoing.offer(collection.drop_source(source))
-        st.rerun()
+        dialogs.close()
 
 
 def show(collection: ns.Collection) -> None:
@@ -42,6 +40,9 @@ def show(collection: ns.Collection) -> None:
                 _relocate(collection, source)
             if pressed("Drop", source):
                 _drop(collection, source)
+    if patterns := collection.exclusions:
+        st.caption("Files and folders that match these patterns are left out:")
+        st.code("\n".join(patterns), language=None)
     if (removed := collection.count_removed()) and pressed(
         f"Bring back {counted(removed, 'removed picture')}", removed
     ):

@@ -5,16 +5,15 @@ from datetime import datetime
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import undoing
+from nearsight.dashboard import dialogs, undoing
 from nearsight.dashboard.components.grid import page_of
 from nearsight.dashboard.presses import pressed
-from nearsight.dashboard.text import counted, literal, plain_errors, size
+from nearsight.dashboard.text import counted, literal, size
 
 _PAGE = 20
 
 
-@st.dialog("Empty the trash?")
-@plain_errors()
+@dialogs.dialog("Empty the trash?")
 def _empty(items: list[ns.TrashItem]) -> None:
     """What has come in since the dialog opened stays."""
     room = size(sum(it.bytes for it in items))
@@ -25,7 +24,7 @@ def _empty(items: list[ns.TrashItem]) -> None:
     if pressed("Empty it", *items, type="primary"):
         ns.empty_trash(items)
         undoing.offer()
-        st.rerun()
+        dialogs.close()
 
 
 def show() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, frame, indexing, question, undoing, waiting
+from nearsight.dashboard import address, dialogs, frame, indexing, question, undoing, waiting
 from nearsight.dashboard.charts import download
 from nearsight.dashboard.components import exporting
 from nearsight.dashboard.components.grid import SEARCH, Card, grid
@@ -17,19 +17,17 @@ from nearsight.files.csv_cells import to_csv
 _PREVIEW, _PROBLEMS = 12, 200
 
 
-@st.dialog("Rename")
-@plain_errors()
+@dialogs.dialog("Rename")
 def _rename(collection: ns.Collection) -> None:
     with st.form(key_for("rename"), border=False):
         name = st.text_input("New name", collection.name)
         if st.form_submit_button("Save", type="primary"):
             collection.rename(name)
             address.switch_to(collection.name)
-            st.rerun()
+            dialogs.close()
 
 
-@st.dialog("Delete this collection?")
-@plain_errors()
+@dialogs.dialog("Delete this collection?")
 def _delete(collection: ns.Collection) -> None:
     st.markdown(
         f"**{literal(collection.name)}** goes to the trash, with its uploaded pictures, categories "
@@ -38,7 +36,7 @@ def _delete(collection: ns.Collection) -> None:
     if pressed("Delete it", type="primary"):
         undoing.offer(collection.delete())
         address.switch_to(None)
-        st.rerun()
+        dialogs.close()
 
 
 def _problems(title: str, file: str, problems: Sequence[ns.Skipped], shown: bool) -> None:
@@ -109,8 +107,12 @@ def _labels(collection: ns.Collection) -> None:
     download("Export labels", "labels.csv", collection.labels_csv)
     if applying and file:
         labels = collection.import_labels(file.getvalue())
-        st.success(f"{counted(len(labels.categories), 'picture')} labelled.")
         undoing.offer(labels.trash_item)
+        st.session_state.labelled = collection, collection.revision, labels
+        st.rerun()  # What is above was drawn before.
+    *state, labels = st.session_state.get("labelled", [None])
+    if state == [collection, collection.revision]:
+        st.success(f"{counted(len(labels.categories), 'picture')} labelled.")
 
 
 def _probes(collection: ns.Collection) -> None:
