@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from nearsight import models
 from nearsight.dashboard import frame
 from nearsight.dashboard.components import viewer
 
@@ -19,6 +20,7 @@ PAGES = {
     "collections": ("Collections", "photo_library"),
 }
 
+models.never_download_on_first_use()
 st.set_page_config("Nearsight", str(HERE / "logo.svg"), layout="wide", menu_items={"About": ABOUT})
 st.logo(str(HERE / "logo.svg"))
 st.html(HERE / "app.css")

@@ -8,7 +8,7 @@ import streamlit as st
 import nearsight as ns
 from nearsight.dashboard.jobs import BackgroundJob, Jobs
 from nearsight.dashboard.presses import key_for, pressed
-from nearsight.dashboard.text import Halt, counted, duration, literal, plain_errors
+from nearsight.dashboard.text import Halt, counted, duration, literal, plain_errors, size
 from nearsight.engine.boxes import PROBES as BOX_PROBES
 
 Value = TypeVar("Value")
@@ -107,20 +107,25 @@ def prepare(collection: ns.Collection, settings: ns.ResolvedSettings) -> None:
         return
     key = collection, settings.method.parts, settings.probes, settings.tile, settings.colours
     unasked = is_usual(collection, settings) and len(collection) <= _DESCRIBED_UNASKED
-    if not unasked and not _ANSWERS.get(key):
+    lacking = ns.download_size(settings.probes) if settings.probes else 0
+    if (lacking or not unasked) and not _ANSWERS.get(key):
         name = settings.probes if settings.method.parts == "regions" else None
         name, offer = name or settings.label, st.empty()
         summary = f"{counted(len(collection), 'picture')} must be described for this, once."
         if settings.probes in ns.PROBE_SETS:
             summary = f"{ns.PROBE_SETS[settings.probes].summary} {summary}"
+        if lacking:
+            summary += f" That needs a model, which is a download of {size(lacking)}."
         with offer.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(name)}** &nbsp;:gray[{literal(summary)}]", width="stretch")
-            if not pressed("Add to this collection", settings, type="primary"):
+            if not pressed("Add to this collection", settings, bool(lacking), type="primary"):
                 raise Halt
         offer.empty()
-    _outcome(
-        key,
-        f"Preparing {settings.label}",
-        lambda report: collection.prepare(report, settings=settings),
-    )
+
+    def work(report: ns.Reporter) -> None:
+        if lacking and settings.probes:
+            ns.download(settings.probes, report)
+        collection.prepare(report, settings=settings)
+
+    _outcome(key, f"Preparing {settings.label}", work)
     _ANSWERS.forget(key)  # Images that are added later need it again.

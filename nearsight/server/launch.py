@@ -21,6 +21,7 @@ from nearsight.dashboard.components import originals
 from nearsight.engine.devices import device
 from nearsight.errors import NearsightError
 from nearsight.home import home
+from nearsight.models import never_download_on_first_use
 from nearsight.server.access import has_desktop, open_browser, store_token
 from nearsight.server.config import CONFIG
 from nearsight.server.guards import OwnSiteOnly, Password, Token
@@ -110,6 +111,7 @@ def serve(
         guards = [_own_site(host, not address.is_loopback, proxies), secret]
         app = st.App(_ENTRY_FILE, routes=_ROUTES, secrets={"nearsight": told}, middleware=guards)
         announce(url)
+        never_download_on_first_use()
         threading.Thread(target=warm, args=[first], daemon=True).start()
         if browser and has_desktop():
             threading.Thread(target=open_browser, args=[url, home()], daemon=True).start()
