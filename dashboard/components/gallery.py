@@ -6,31 +6,13 @@ import nearsight as ns
 from nearsight.dashboard import address, controls, frame, question
 from nearsight.dashboard.components import selecting
 from nearsight.dashboard.components.grid import Action, Card, grid
-from nearsight.dashboard.text import counted, literal, plain_errors
+from nearsight.dashboard.text import counted, literal
 
 _PAGE = 60  # It fills whole rows of two to six.
-_LARGEST_QUERY = 200  # Megabytes.
-
-
-def uploader(label: str) -> None:
-    """Uploaded pictures join the examples in the address."""
-    key = f"query-upload-{st.session_state.get('uploads', 0)}"
-
-    @plain_errors()
-    def ask() -> None:
-        st.session_state.uploads = st.session_state.get("uploads", 0) + 1  # Empties the widget.
-        keys = [
-            question.keep_upload(it.name, it.getvalue()) for it in st.session_state.get(key, [])
-        ]
-        question.change_examples(upload=[*address.texts("upload"), *keys])
-
-    st.file_uploader(
-        label, accept_multiple_files=True, key=key, on_change=ask, max_upload_size=_LARGEST_QUERY
-    )
 
 
 def _ask_with(path: str) -> None:
-    address.change(**dict.fromkeys([*question.QUERY, "category", "named", "page"]) | {"like": path})
+    address.change(**dict.fromkeys(question.QUERY) | {"like": path})
 
 
 def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
@@ -38,8 +20,6 @@ def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
     named, summary = address.text("named") or "", frame.chosen()
     with st.container(horizontal=True, vertical_alignment="center"):
         words = st.container(width="stretch")
-        with st.popover("Use your own picture", icon=":material/upload:", type="primary"):
-            uploader("It is compared with the collection, and not added to it.")
         st.text_input(
             "Name",
             placeholder="Find by name",

@@ -16,9 +16,7 @@ from nearsight.dashboard.text import NO_CATEGORY, abridged, plotted
 
 Outline = NDArray[np.float64]  # Its corners, as rows of x and y.
 
-_ROUGHNESS = (
-    0.004  # Of a lasso's size: about a pixel. It leaves few corners for the address.
-)
+_ROUGHNESS = 0.004  # Of a lasso's size: about a pixel. It leaves few corners for the address.
 _SPECK = 2e-5  # It outlasts the rounding of a place to six digits.
 _NAMED = 24  # The largest categories, each with its own colour and shape. The rest are grey.
 MOST_DOTS = 5000  # More would hide each other, and slow each redraw and selection.
