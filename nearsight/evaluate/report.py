@@ -75,16 +75,35 @@ class Difference:
 
 @dataclass(frozen=True)
 class Sweep:
-    """Settings that differ in ε alone. Half the queries chose one; the rest are `held_out`."""
+    """Settings that differ in ε alone.
+
+    Attributes:
+        results: Their scores, by rising ε.
+        chosen: The one that scores best.
+        held_out: What to expect of it on new queries, since being picked flatters its own score.
+            Each half of the queries is scored here at the ε that is best for the other half.
+    """
 
     results: list[Scores]
     chosen: ResolvedSettings
     held_out: Scores
 
+    @classmethod
+    def of(cls, ranked: Sequence[Scores]) -> "Sweep":
+        """The sweep of these results, which are `ranked` best first."""
+        half = split_in_half([query.category for query in ranked[0].queries])
+        first, second = (
+            max(ranked, key=lambda scores: scores.average_precisions[choosing].mean()).queries
+            for choosing in (half, ~half)
+        )
+        held_out = [(second if within else first)[at] for at, within in enumerate(half)]
+        results = sorted(ranked, key=lambda scores: scores.settings.epsilon or 0)
+        return cls(results, ranked[0].settings, Scores(ranked[0].settings, held_out))
+
 
 def _family(settings: ResolvedSettings) -> ResolvedSettings:
     """What the settings of one sweep have in common."""
-    return replace(settings, epsilon=None, rounding=None)
+    return replace(settings, epsilon=None, rounding=None, by=None)
 
 
 @dataclass(frozen=True)
@@ -130,23 +149,26 @@ class Evaluation:
         return Difference.among(self.leaderboard) if self.run.finished and self.results[1:] else []
 
     @property
-    def verdict(self) -> str:
-        """A sentence on who wins, and whether the lead over the best rival is real.
+    def lead(self) -> Difference | None:
+        """The leader against its best rival, if it has one.
 
-        The winner at another ε is a rival only if there is no other.
+        The leader at another ε is a rival only if there is no other.
         """
+        rivals = [it for it in self.differences if _family(it.other) != _family(it.better)]
+        return next(iter(rivals or self.differences), None)
+
+    @property
+    def verdict(self) -> str:
+        """A sentence on who wins, and whether the `lead` is real."""
         if not self.run.finished:
             return (
                 f"This comparison is unfinished, with {len(self.results):,} of "
                 f"{len(self.run.plan.settings):,} settings scored, so it has no winner yet."
             )
-        if len(self.results) < 2:
+        if (lead := self.lead) is None:
             return " ".join(
                 f"{it.settings.label} has a mAP of {it.map:.3f}." for it in self.results
             )
-        own = _family(self.leaderboard[0].settings)
-        rivals = (it for it in self.differences if _family(it.other) != own)
-        lead = next(rivals, self.differences[0])
         if round(lead.gain, 3) == 0:
             return f"{lead.better.label} and {lead.other.label} are level."
         judgement = "which is more than chance" if lead.real else "which could be chance"
@@ -164,19 +186,13 @@ class Evaluation:
     @cached_property
     def sweeps(self) -> list[Sweep]:
         """Each family of results that differ in ε alone."""
-        if not self.run.finished:
+        if not self.run.finished or self.run.plan.queries < 2:
             return []
         families = defaultdict(list)
-        for scores in sorted(self.results, key=lambda scores: scores.settings.epsilon or 0):
+        for scores in self.leaderboard:
             families[_family(scores.settings)].append(scores)
-        sweeps = []
-        for family in families.values():
-            if len({it.settings.epsilon for it in family}) > 1 and self.run.plan.queries > 1:
-                choosing = split_in_half([query.category for query in family[0].queries])
-                best = max(family, key=lambda scores: scores.average_precisions[choosing].mean())
-                rest = [best.queries[place] for place in np.flatnonzero(~choosing).tolist()]
-                sweeps.append(Sweep(family, best.settings, Scores(best.settings, rest)))
-        return sweeps
+        swept = (it for it in families.values() if len({each.settings.epsilon for each in it}) > 1)
+        return list(map(Sweep.of, swept))
 
     @property
     def contenders(self) -> list[Scores]:
@@ -194,6 +210,7 @@ class Evaluation:
         return [
             {
                 "setting": it.settings.label,
+                "by": it.settings.way,
                 **it.numbers(),
                 "map_low": it.interval[0],
                 "map_high": it.interval[1],
@@ -237,6 +254,7 @@ class Evaluation:
         rows = [
             {
                 **asdict(scores.settings),
+                "by": scores.settings.way,
                 "exact": part.exact,
                 "diffuse": DIFFUSION in scores.settings.rerankers,
                 "finished": self.run.finished,

@@ -15,7 +15,10 @@ from nearsight.engine.settings import ResolvedSettings
 from nearsight.errors import NearsightError
 from nearsight.index_store.runs import RankingRow
 
-_NUMBERS = ("map", "p_at_10", "p_at_20", "hits_before_miss", "seconds_per_query")
+_NUMBERS = (
+    "map", "p_at_10", "p_at_20", "hits_before_miss", "seconds_per_query", "top_1", "mrr", "ndcg"
+)  # fmt: skip
+_RECALLED = (1, 5, 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,8 @@ class Scores:
         queries: Each query's own scores.
         map: Mean average precision, from 0 to 1.
         p_at_10: The share of the first 10 hits in the query's category. `p_at_20` is alike.
+        top_1: The share of the queries whose first hit is in their category.
+        mrr: The mean of 1 over the rank of the first right hit.
         hits_before_miss: The number of right hits before the first wrong one.
         seconds_per_query: One core's time to measure a query against every candidate.
         exact: Whether no shortlist, estimate or reranker shaped any ranking.
@@ -75,6 +80,8 @@ class Scores:
         self.map = float(self.average_precisions.mean())
         self.p_at_10 = float(np.mean([query.p_at_10 for query in queries]))
         self.p_at_20 = float(np.mean([query.p_at_20 for query in queries]))
+        firsts = np.array([query.ranks[0] for query in queries])
+        self.top_1, self.mrr = float(np.mean(firsts == 1)), float(np.mean(1 / firsts))
         self.hits_before_miss = float(np.mean([query.hits_before_miss for query in queries]))
         self.seconds_per_query = float(np.mean([query.seconds for query in queries]))
         self.exact = all(query.exact for query in queries)
@@ -86,6 +93,19 @@ class Scores:
     def interval(self) -> tuple[float, float]:
         """A 95% bootstrap interval for `map`."""
         return interval(np.sort(self.average_precisions))
+
+    @cached_property
+    def recall_at(self) -> dict[str, float]:
+        """The share of the query's category that is in the first "1", "5" and "10" hits."""
+        return {
+            str(k): float(np.mean([metrics.recall_at(query.ranks, k) for query in self.queries]))
+            for k in _RECALLED
+        }
+
+    @cached_property
+    def ndcg(self) -> float:
+        """Normalised discounted cumulative gain over the whole ranking, from 0 to 1."""
+        return float(np.mean([metrics.ndcg(query.ranks) for query in self.queries]))
 
     @cached_property
     def curve(self) -> Floats:
@@ -114,6 +134,18 @@ class Scores:
             table[name] = {hit: counts[hit] / counts.total() for hit in sorted(counts)}
         return table
 
+    def worst(self, category: str | None = None, taken_for: str | None = None) -> list[QueryScore]:
+        """The queries, or those of one `category`, by rising average precision.
+
+        With `taken_for`, those that wrongly have that category in their first 20 hits, most first.
+        """
+        queries = [it for it in self.queries if category in (None, it.category)]
+        queries.sort(key=lambda it: it.average_precision)
+        if taken_for in (None, category):
+            return queries
+        wrong = (it for it in queries if it.category != taken_for and taken_for in it.nearest)
+        return sorted(wrong, key=lambda it: -it.nearest.count(taken_for or ""))
+
     def query(self, path: str) -> QueryScore:
         """The scores of the query at `path`."""
         for query in self.queries:
@@ -122,14 +154,18 @@ class Scores:
         raise NearsightError(f'"{path}" was not a query in this evaluation.')
 
     def numbers(self) -> dict[str, float]:
-        """The means, by their names."""
-        return {name: getattr(self, name) for name in _NUMBERS}
+        """The means as a row of a table, where `recall_at` is `recall_at_1` and so on."""
+        recalls = {f"recall_at_{k}": share for k, share in self.recall_at.items()}
+        return {name: getattr(self, name) for name in _NUMBERS} | recalls
+
+    def _means(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in (*_NUMBERS, "recall_at")}
 
     def to_dict(self, curves: bool = False) -> dict[str, Any]:
         """Plain data. With `curves`, each category's curves and each query's ranks too."""
         categories: dict[str, dict[str, Any]] = {}
         for name, part in self.categories.items():
-            categories[name] = {**part.numbers(), "best_query": part.best.path}
+            categories[name] = {**part._means(), "best_query": part.best.path}
             if curves:
                 categories[name] |= {
                     "curve": part.curve.tolist(),
@@ -138,8 +174,9 @@ class Scores:
                 }
         return {
             **asdict(self.settings),
+            "by": self.settings.way,
             "exact": self.exact,
-            **self.numbers(),
+            **self._means(),
             "interval": self.interval,
             "categories": categories,
             "confusion": self.confusion,

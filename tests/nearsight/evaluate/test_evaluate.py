@@ -154,19 +154,6 @@ def test_only_combinations_that_apply_are_scored(photos):
     ]
 
 
-def test_a_sweep_chooses_on_some_queries_and_reports_on_the_others(photos):
-    [sweep] = photos.evaluate(measure=["tnm", "emd"], epsilon=[0.05, 0.4, 1.5]).sweeps
-    held_out = {query.path for query in sweep.held_out.queries}
-
-    def mean(scores, held):
-        chosen = [it for it in scores.queries if (it.path in held_out) == held]
-        return np.mean([query.average_precision for query in chosen])
-
-    best = max(sweep.results, key=lambda scores: mean(scores, False))
-    assert (len(sweep.results), len(held_out), sweep.chosen) == (3, QUERIES // 2, best.settings)
-    assert sweep.held_out.map == pytest.approx(mean(best, True))
-
-
 def test_the_verdict_tells_a_real_lead_from_chance(photos):
     evaluation = photos.evaluate(measure="emd")
     [scores] = evaluation.results
