@@ -75,7 +75,7 @@ def draw_evenly(categories: Sequence[object], count: int) -> Indices:
 
 
 def split_in_half(categories: Sequence[object]) -> Mask:
-    """True for a random half of each category, to choose a setting on; the rest report on it."""
+    """True for a random half of each category, so that each can choose a setting for the other."""
     _, codes = np.unique(np.asarray(categories), return_inverse=True)
     shuffled = np.random.RandomState(0).permutation(len(codes))
     chosen = np.zeros(len(codes), np.bool_)

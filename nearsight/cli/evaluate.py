@@ -128,6 +128,6 @@ def _print_evaluation(evaluation: "ns.Evaluation") -> None:
     say(" ".join([evaluation.verdict, *evaluation.caveats]))
     for sweep in evaluation.sweeps:
         say(
-            f"Half the queries choose {sweep.chosen.label}; "
-            f"on the rest its mAP is {sweep.held_out.map:.3f}."
+            f"The best of its sweep is {sweep.chosen.label}; "
+            f"on queries that did not choose it, expect a mAP of {sweep.held_out.map:.3f}."
         )

@@ -138,7 +138,7 @@ def test_evaluate_gives_a_result_for_each_combination(run, indexed):
     assert (emd["map"], emd["categories"]["dogs"]["map"]) == (1, 1)
     assert emd["p_at_20"] == pytest.approx((3 * 2 + 2 * 1) / 5 / 4)
     assert json.loads(Path("all.json").read_text())["results"][2]["map"] == 1
-    assert "Half the queries choose" in run(f"{line} --queries 4 --export all.csv").out
+    assert "The best of its sweep is" in run(f"{line} --queries 4 --export all.csv").out
     assert len(Path("all.csv").read_bytes().splitlines()) == 1 + 3 * 3
 
 
