@@ -230,3 +230,54 @@ def test_a_large_collection_is_described_again_only_after_a_click(pets, monkeypa
     assert "12 pictures must be described" in words(app)
     assert not pets.is_prepared(measure="pmhd")
     assert len(paths(press(app, "Add to this collection"))) == 11
+
+
+def test_a_search_is_automatic_until_a_way_is_chosen(pets):
+    app = visit(like="cats/1.png")
+    assert labelled(app.segmented_control, "Way").value == "auto"
+    assert pets.search("cats/1.png").account in words(app)
+    assert paths(app) == ranking(pets, "cats/1.png")
+    for by in "object", "look":
+        labelled(app.segmented_control, "Way").set_value(by)
+        assert pets.resolve(by=by).label in words(settle(app))
+        assert paths(app) == ranking(pets, "cats/1.png", by=by)
+
+
+def test_a_setting_leaves_the_automatic_way_and_keeps_its_measure(pets):
+    app, picked = visit(like="cats/1.png", by="auto"), pets.resolve().measure
+    labelled(app.slider, "Tolerance").set_value(0.3)
+    assert paths(settle(app)) == ranking(pets, "cats/1.png", measure=picked, epsilon=0.3)
+    assert labelled(app.selectbox, "Measure").value == picked
+    assert labelled(app.segmented_control, "Way").value == "look"
+    labelled(app.segmented_control, "Way").set_value("auto")
+    assert paths(settle(app)) == ranking(pets, "cats/1.png")
+
+
+def test_the_examples_take_no_rank_and_are_not_counted(pets):
+    app = visit(like=["cats/0.png", "cats/1.png"], top="3", by="look")
+    assert [it["badge"] for it in cards(app)] == ["1", "2", "3"]
+    assert sorted(paths(app)[:2]) == ["cats/2.png", "cats/3.png"]
+    assert "2 in the same category" in words(app)
+
+
+def test_an_upload_finds_its_own_copy_in_the_collection(pets):
+    app = visit()
+    app.file_uploader[0].upload("mine.png", png(2, kind=1))
+    assert paths(settle(app))[0] == "dogs/2.png"
+
+
+def test_one_missing_example_leaves_the_others(pets):
+    app = visit(like=["gone.png", "cats/1.png", "owls/0.png"], upload="gone")
+    assert paths(app) == ranking(pets, ["cats/1.png", "owls/0.png"])
+
+
+def test_an_example_whose_file_is_away_still_finds_others(pets, folder):
+    expected = ranking(pets, ["cats/1.png", "owls/0.png"])
+    (folder / "cats" / "1.png").unlink()
+    assert paths(visit(like=["cats/1.png", "owls/0.png"])) == expected
+
+
+def test_what_was_unwanted_does_not_spoil_the_next_search(pets):
+    app = visit(unlike="dogs/0.png")
+    app.file_uploader[0].upload("mine.png", png(9, kind=1))
+    assert "dogs/0.png" in paths(settle(app))
