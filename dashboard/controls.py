@@ -6,18 +6,13 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, question
-from nearsight.dashboard.text import NO_CATEGORY, literal
+from nearsight.dashboard.text import NO_CATEGORY, literal, way_title
+from nearsight.engine.settings import WAYS
 
 EPSILON_HINT = (
     "How different two parts may be and still count as alike. "
     "Lower is stricter; too high, and everything looks alike."
 )
-_WAYS = {
-    "auto": ("Automatic", "this very thing first, then the best that this collection has prepared"),
-    "look": ("Similar look", "the same colours, textures and layout"),
-    "subject": ("Same subject", "the same kind of thing"),
-    "object": ("This very thing", "the same cover, building or picture"),
-}
 _AMOUNTS = {
     "size_weight": ("Size weight", "How much it counts that two regions differ in size.", 0.5),
     "rounding": ("Rounding", "Tiles' values are rounded to this. Finer is slower.", 0.005),
@@ -28,19 +23,10 @@ def measure_title(name: str) -> str:
     return ns.MEASURES[name].title
 
 
-def way_title(by: str) -> str:
-    return _WAYS[by][0]
-
-
-def way_summary(by: str) -> str:
-    """What a way to search looks for, as the end of a sentence."""
-    return _WAYS[by][1]
-
-
 def way(settings: ns.ResolvedSettings) -> None:
     st.segmented_control(
         "Way to search",
-        list(_WAYS),
+        WAYS,
         required=True,
         format_func=way_title,
         label_visibility="collapsed",

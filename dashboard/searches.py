@@ -3,18 +3,21 @@
 from dataclasses import dataclass, replace
 
 import nearsight as ns
-from nearsight.dashboard import waiting
+from nearsight.dashboard import downloading, waiting
 from nearsight.dashboard.question import NamedPicture
 from nearsight.search.filters import Filter
 
 
 @dataclass(frozen=True)
 class PageSearch:
+    """`described` is how many pictures a model has done, if the page shows its progress already."""
+
     like: tuple[NamedPicture, ...]
     settings: ns.ResolvedSettings
     top: int
     unlike: tuple[NamedPicture, ...] = ()
     filters: tuple[Filter, ...] = ()
+    described: int | None = None
 
     @property
     def box(self) -> tuple[int, ...] | None:
@@ -29,9 +32,11 @@ class PageSearch:
         """Until the result is there, halt the page with its progress."""
         like, unlike = ([it.query for it in some] for some in (self.like, self.unlike))
         request = ns.Request(like, unlike, self.settings, self.filters, self.top)
-        waiting.prepare(collection, self.settings)
+        key = replace(
+            self, described=self.described or downloading.ensure(collection, self.settings)
+        )
         return waiting.answer(
-            collection, self, "Searching", lambda it: collection.answer(request, it)
+            collection, key, "Searching", lambda it: collection.answer(request, it)
         )
 
     def others(self, collection: ns.Collection) -> ns.Result:

@@ -10,6 +10,12 @@ import streamlit as st
 import nearsight as ns
 
 NO_CATEGORY = "No category"
+_WAYS = {
+    "auto": ("Automatic", "this very thing first, then the best that this collection has prepared"),
+    "look": ("Similar look", "the same colours, textures and layout"),
+    "subject": ("Same subject", "the same kind of thing"),
+    "object": ("This very thing", "the same cover, building or picture"),
+}
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, icons, emoji and arrows are found after escapes are read, so they must be split. An empty
 # element does that, and unlike an invisible character it is not copied with the text.
@@ -35,6 +41,15 @@ def plotted(text: str) -> str:
 def abridged(text: str) -> str:
     """A Plotly label that leaves its figure room. Names differ most at their ends."""
     return plotted(text if len(text) <= 22 else f"{text[:12]}…{text[-9:]}")
+
+
+def way_title(by: str) -> str:
+    return _WAYS[by][0]
+
+
+def way_summary(by: str) -> str:
+    """What a way to search looks for, as the end of a sentence."""
+    return _WAYS[by][1]
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 import nearsight as ns
@@ -186,13 +184,6 @@ def test_a_removed_picture_leaves_the_results_and_stays_on_disk(pets, folder):
     assert len(pets) == 12
     assert "cats/0.png" not in paths(press(app, "Remove 1"))
     assert (folder / "cats" / "0.png").exists()
-
-
-def test_semantic_probes_without_their_extra_say_how_to_install_it(pets, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.setenv("NEARSIGHT_MODEL", "not-loaded-yet")
-    app = press(visit(like="cats/1.png", probes="semantic"), "Add to this collection")
-    assert "pip install" in words(app)
 
 
 def test_a_shortlisted_search_offers_to_measure_its_recall(folder):

@@ -5,10 +5,10 @@ from itertools import pairwise
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, palette, question
+from nearsight.dashboard import address, palette, question
 from nearsight.dashboard.components import exporting
 from nearsight.dashboard.searches import PageSearch
-from nearsight.dashboard.text import counted, duration, literal
+from nearsight.dashboard.text import counted, duration, literal, way_summary, way_title
 
 
 def _method(search: PageSearch, settings: ns.ResolvedSettings) -> str:
@@ -57,8 +57,8 @@ def weakness(result: ns.Result) -> None:
         st.markdown(":orange[:material/search_off:] **Nothing here is really like it.**")
         if by := result.advice:
             st.button(
-                f'Try "{controls.way_title(by)}"',
-                help=f"It looks for {controls.way_summary(by)}.",
+                f'Try "{way_title(by)}"',
+                help=f"It looks for {way_summary(by)}.",
                 type="primary",
                 on_click=question.set_way,
                 args=[by],

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, frame, question
+from nearsight.dashboard import address, controls, downloading, frame, question
 from nearsight.dashboard.components import gallery, selecting, uploading
 from nearsight.dashboard.components.grid import SEARCH
 from nearsight.dashboard.screens.search import examples, method, results
@@ -28,6 +28,18 @@ def top_bar(searching: bool) -> None:
             uploading.button(first=not searching)
 
 
+def show_rows(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
+    method.choose_beside()
+    described, shown = downloading.ensure(collection, search.settings), []
+    for measure in method.beside():
+        with plain_errors():
+            settings = question.settings(collection, measure)
+            so_far = described if settings.probes == search.settings.probes else None
+            row = replace(search, settings=settings, described=so_far)
+            shown += results.show_row(collection, row)
+    return shown
+
+
 def show_search(collection: ns.Collection, like: tuple[question.NamedPicture, ...]) -> None:
     settings = question.settings(collection)
     side, main = st.columns([1, 3.4], gap="medium")
@@ -40,16 +52,8 @@ def show_search(collection: ns.Collection, like: tuple[question.NamedPicture, ..
             filters = filters_for(controls.category(collection.categories()))
         unlike = question.unwanted(collection)
         search = PageSearch(like, settings, method.how_many(), unlike, filters)
-        if beside := method.beside():
-            method.choose_beside()
-            shown = []
-            for measure in beside:
-                with plain_errors():
-                    row = replace(search, settings=question.settings(collection, measure))
-                    shown += results.show_row(collection, row)
-        else:
-            shown = results.show(collection, search)
-        selecting.toolbar(collection, shown)
+        show = show_rows if method.beside() else results.show
+        selecting.toolbar(collection, show(collection, search))
 
 
 st.html(Path(__file__).with_suffix(".css"))

@@ -37,7 +37,7 @@ def test_search_by_upload_then_ask_why(page, pets):
     page.get_by_text("Two measures").click()
     expect(page.get_by_role("heading", name="tNM ranks it 1 of 12")).to_be_visible()
     expect(page.get_by_role("heading", name="EMD ranks it")).to_be_visible()
-    expect(page.get_by_text("The ringed part makes")).to_have_count(2)
+    expect(page.get_by_text("Where they disagree most")).to_be_visible()
 
 
 def test_upload_a_zip_then_search_it_by_clicks(page, folder, tmp_path):
