@@ -10,7 +10,7 @@ from nearsight.engine.keypoints.vocabulary import vocabulary
 from nearsight.engine.opencv import cv2
 
 # SIFT doubles a picture before it starts. Twice these pixels matched no more views of an object.
-STORED_PIXELS, STORED_POINTS = 56_000, 400
+STORED_PIXELS, STORED_POINTS = 56_000, 384
 QUERY_PIXELS, QUERY_POINTS = 90_000, 800
 
 _CONTRAST, _BLUR = 0.01, 1.3  # Below OpenCV's, so that a small or plain picture has enough points.

@@ -19,9 +19,9 @@ from nearsight.engine.keypoints.vocabulary import CENTRES, SIGNATURE_BITS, vocab
 from nearsight.engine.threads import spread
 
 PROBED = 6  # Words for each query point.
-_RADII = 18, 14  # How many bits two signatures may differ by, among 1,000 and 100,000 pictures.
+_RADII = 21, 15  # How many bits two signatures may differ by, among 1,000 and 100,000 pictures.
 _MOST_BALLOTS = 60_000  # Beyond about so many, only the nearest are counted.
-_SOFTNESS, _UNCROWDED = 16.0, 0.5
+_SOFTNESS, _UNCROWDED = 20.0, 0.5
 _AT_A_TIME = 1024  # So many descriptors' distances to the centres stay in the processor's cache.
 _BIN = 32  # A bin of poses is 45° by 4/3 of an octave, and overlaps its neighbours by half.
 _BINS = 64
