@@ -84,6 +84,12 @@ def of_images(session: Session, recipe: str) -> pa.Table:
     return session.table(sql, recipe=recipe)
 
 
+def has_any(session: Session, recipe: str) -> bool:
+    """Whether the recipe has been computed for any content. It is much quicker than `lacking`."""
+    sql = "FROM (FROM records WHERE collection = $me AND recipe = $recipe LIMIT 1)"
+    return bool(session.count(sql, recipe=recipe))
+
+
 def lacking(session: Session, recipe: str) -> list[int]:
     """The positions, in order of path, of the images that have no such record."""
     digests = "SELECT digest FROM records WHERE collection = $me AND recipe = $recipe"

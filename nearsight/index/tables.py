@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from nearsight import models
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.measures.measure import Parts
 from nearsight.engine.pipeline import PIPELINE, Recipe, base_recipe
@@ -92,6 +93,8 @@ def complete(
             yield _Work([recipe], maps.get(digest), pipeline)
 
     if lacking := _lacking(store, wanted or recipe.key):
+        if not workers.remote and next(within_reach(*lacking), None):
+            models.require(recipe.probes, progress)
         _compute(*lacking, plan, Batcher(store), workers, progress, f"Describing {recipe.parts}")
 
 
