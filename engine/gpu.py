@@ -34,10 +34,14 @@ class Gpu:
     """One library's use of the GPU.
 
     `built` says whether the library was built with GPU support. `trial` is a module's function
-    that uses the GPU as the real work will, or returns False if there is none.
+    that uses the GPU as the real work will, or returns False if there is none. `unbuilt` is the
+    reason to give when it is not built so.
     """
 
-    def __init__(self, library: str, built: Callable[[], bool], trial: Callable[[], bool]) -> None:
+    def __init__(
+        self, library: str, built: Callable[[], bool], trial: Callable[[], bool], unbuilt: str = ""
+    ) -> None:
+        self._unbuilt = unbuilt or f"this build of {library} has no GPU support"
         self._library, self._built, self._trial = library, built, trial
         self._tried = False
         self._obstacle: str | None = None
@@ -52,7 +56,7 @@ class Gpu:
         if _cpu_is_asked_for():
             return "NEARSIGHT_DEVICE is cpu"
         if not self._built():
-            return f"this build of {self._library} has no GPU support"
+            return self._unbuilt
         if is_forked():
             return "a forked process cannot use the GPU"
         if not self._tried:

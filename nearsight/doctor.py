@@ -2,20 +2,25 @@
 
 import os
 import platform
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
 from importlib.util import find_spec
 
 from nearsight.engine.devices import device
+from nearsight.engine.models import cuda
+from nearsight.engine.models.download import in_words
 from nearsight.engine.pipeline import PIPELINE
+from nearsight.engine.probes import PROBES
 from nearsight.engine.threads import THREADS
 from nearsight.errors import NearsightError, StoreError
 from nearsight.home import home
 from nearsight.index.unfinished import is_unfinished
 from nearsight.index_store import catalogue, collections, images, records, trash
 from nearsight.index_store.collections import CollectionStore, Header
+from nearsight.models import MODELS, needed_by
 
-_EXTRAS = {"heic": "pillow_heif", "semantic": "transformers", "cluster": "distributed"}
+_EXTRAS = {"heic": "pillow_heif", "cluster": "distributed"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Finding:
 
 
 def diagnose() -> list[Finding]:
-    """Say what is installed and in use, and check the catalogue and every signature.
+    """Say what is installed and in use, and check the models, the catalogue and every signature.
 
     Example:
         >>> [finding.detail for finding in ns.diagnose() if not finding.ok]
@@ -39,6 +44,7 @@ def diagnose() -> list[Finding]:
     for extra, module in _EXTRAS.items():
         state = "installed" if find_spec(module) else f'not installed: pip install ".[{extra}]"'
         findings.append(Finding(f"Extra {extra}", state))
+    findings += _model_findings()
     try:
         catalogue.check(home())
         listed = collections.listing(home())
@@ -72,6 +78,26 @@ def _device_findings() -> list[Finding]:
         return [Finding("Device", str(error), ok=False)]
     found = Finding("Device", f"{using.name} with {THREADS} threads, because {using.reason}")
     return [found, *([Finding("FAISS", using.problem, ok=False)] if using.problem else [])]
+
+
+def _model_findings() -> list[Finding]:
+    findings = []
+    for model in needed_by(PROBES):
+        subject = f"Model {model.repository}"
+        users = " and ".join(name for name, models in MODELS.items() if model in models)
+        if lacking := model.lacking():
+            state = f"not downloaded: {in_words(lacking)} to come when {users} probes are asked for"
+            findings.append(Finding(subject, state))
+            continue
+        try:
+            model.check()
+            findings.append(Finding(subject, f"intact, in {model.folder}"))
+        except NearsightError as error:
+            findings.append(Finding(subject, str(error), ok=False))
+    with suppress(NearsightError):  # The finding on the device names a wrong NEARSIGHT_DEVICE.
+        obstacle = cuda.GPU.obstacle()
+        findings.append(Finding("Models run on", f"CPU, because {obstacle}" if obstacle else "GPU"))
+    return findings
 
 
 def _problems(header: Header) -> list[str]:

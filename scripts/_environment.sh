@@ -44,9 +44,17 @@ use_gpu_faiss() {
     fi
 }
 
-# PyPI's PyTorch for Linux brings gigabytes of CUDA. If pip is set up to find a CPU build, take it.
+# The tests' onnxruntime installs the same module as the GPU's, so it has to go.
+use_gpu_models() {
+    echo "Installing onnxruntime-gpu and its CUDA libraries, for the pretrained models." >&2
+    if pip show onnxruntime >/dev/null 2>&1; then pip uninstall --yes onnxruntime onnxruntime-gpu; fi
+    pip install "$(grep -o 'onnxruntime-gpu[^"]*' "$root/pyproject.toml")" ||
+        echo "onnxruntime-gpu cannot be installed here, so the models will run on the CPU." >&2
+}
+
+# Tests compare with PyTorch. PyPI's brings gigabytes of CUDA, so take a CPU build if pip finds one.
 prefer_cpu_torch() {
-    has_card || pip show torch >/dev/null 2>&1 || pip install "torch==2.13.0+cpu" 2>/dev/null || true
+    pip show torch >/dev/null 2>&1 || pip install "torch==2.13.0+cpu" 2>/dev/null || true
 }
 
 # When any of this changes, the installation is done again.
@@ -67,10 +75,11 @@ prepare() {
     fi
     place >"$venv/place"
     echo "Installing Nearsight into $venv. The first time, this takes a few minutes." >&2
-    if [[ $1 = *semantic* ]]; then prefer_cpu_torch; fi
+    if [[ $1 = *oracles* ]]; then prefer_cpu_torch; fi
     # Where these have no wheel, building them is slow and seldom works.
     (cd "$root" && pip install --only-binary=faiss-cpu,numba,scikit-image --editable ".[$1]") ||
         fail "Installing failed. See docs/install.md for the systems and Pythons that work."
     if has_card || [[ $(faiss_packages) = *faiss_gpu* ]]; then use_gpu_faiss; fi
+    if has_card; then use_gpu_models; fi
     state >"$stamp"
 }

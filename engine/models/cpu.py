@@ -1,7 +1,9 @@
 """Run a graph on the CPU, by OpenVINO."""
 
+import os
 import platform
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -9,29 +11,33 @@ from typing import Any
 import numpy as np
 
 from nearsight.engine.arrays import Singles
-from nearsight.engine.forks import ForkSafeLock
 from nearsight.engine.models import rounding
 from nearsight.engine.models.graph import Graph
 
 _CONVERTER = "openvino.tools.ovc"
-_importing = ForkSafeLock()
+_compiling = threading.Lock()
+# A fork waits, or the child would find OpenVINO's own locks held by a thread that it lacks.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_compiling.acquire,
+        after_in_parent=_compiling.release,
+        after_in_child=_compiling.release,
+    )
 
 
 @cache
 def _openvino() -> Any:
     """Importing its converter sends usage data to Intel. It runs without, if that fails."""
-    with _importing:
-        sys.modules.setdefault(_CONVERTER, None)  # type: ignore[arg-type]
-        try:
-            import openvino
-        finally:
-            if sys.modules[_CONVERTER] is None:
-                del sys.modules[_CONVERTER]
+    sys.modules.setdefault(_CONVERTER, None)  # type: ignore[arg-type]
+    try:
+        import openvino
+    finally:
+        if sys.modules[_CONVERTER] is None:
+            del sys.modules[_CONVERTER]
     return openvino
 
 
-def compiled(graph: Graph, at_once: int) -> Callable[[Sequence[Singles]], Singles]:
-    """Each call runs on one core, so its result never depends on how many there are."""
+def _compile(graph: Graph, at_once: int, rounded: bool) -> Any:
     openvino = _openvino()
     core = openvino.Core()
     model = core.read_model(graph.serialized())
@@ -40,13 +46,22 @@ def compiled(graph: Graph, at_once: int) -> Callable[[Sequence[Singles]], Single
         parameter.output(0).replace(weight.output(0))
         model.remove_parameter(parameter)
     options = {
-        "INFERENCE_PRECISION_HINT": "f32",  # Or it would use half precision on some CPUs.
         "NUM_STREAMS": at_once,
         "INFERENCE_NUM_THREADS": at_once,
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,
     }
-    ready = core.compile_model(model, "CPU", options)
+    if not rounded:  # Otherwise it uses bfloat16 between the products, on a CPU that has it.
+        options["INFERENCE_PRECISION_HINT"] = "f32"
+    return core.compile_model(model, "CPU", options)
+
+
+def compiled(
+    graph: Graph, at_once: int, rounded: bool = False
+) -> Callable[[Sequence[Singles]], Singles]:
+    """Each call runs on one core, so its result never depends on how many there are."""
+    with _compiling:
+        ready = _compile(graph, at_once, rounded)
 
     def run(inputs: Sequence[Singles]) -> Singles:
         request = ready.create_infer_request()

@@ -59,4 +59,4 @@ def _trial() -> bool:
     return bool(np.allclose(compiled(graph)([np.ones((1, 4, HEAD_WIDTH), np.float32)]), 1))
 
 
-GPU = Gpu("ONNX Runtime", _is_installed, _trial)
+GPU = Gpu("ONNX Runtime", _is_installed, _trial, "the gpu extra is not installed")

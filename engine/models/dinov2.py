@@ -71,7 +71,7 @@ def _build(side: int, levels: int | None) -> Graph:
 
 @cache
 def _network(side: int, rounded: bool) -> Network:
-    return Network(partial(_build, side), rounded)
+    return Network(WEIGHTS, partial(_build, side), rounded)
 
 
 def tokens(picture: Pixels, side: int = PATCHES_A_SIDE, rounded: bool = False) -> Singles:

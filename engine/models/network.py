@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,21 +10,23 @@ from nearsight.engine.arrays import Array, Singles
 from nearsight.engine.forks import ForkSafeLock, after_fork
 from nearsight.engine.models import cpu, cuda
 from nearsight.engine.models.graph import Graph
-from nearsight.engine.models.weights import local_folder
-from nearsight.engine.threads import THREADS
+from nearsight.engine.models.weights import Weights, local_folder
+from nearsight.engine.threads import THREADS, Pool
 
-_MOST_AT_ONCE = 16  # Each has working memory of its own, and indexing is to stay under 2 GB.
+_AT_ONCE = min(THREADS, 16)  # Each has its own working memory, and indexing is to stay under 2 GB.
 
 
 class Network:
     """`build` is told the `levels` to round its products to, or None to keep float32."""
 
     def __init__(
-        self, build: Callable[[int | None], Graph], rounded: bool = False, at_once: int = THREADS
+        self, weights: Weights, build: Callable[[int | None], Graph], rounded: bool = False
     ) -> None:
-        self._build, self._rounded, self._at_once = build, rounded, min(at_once, _MOST_AT_ONCE)
+        self._weights, self._build, self._rounded = weights, build, rounded
         self._lock = ForkSafeLock()
         self._compiled: dict[object, Callable[[Sequence[Singles]], Singles]] = {}
+        # Python waits for these at exit. A daemon thread inside OpenVINO would abort the process.
+        self._threads = Pool("nearsight-model")
         after_fork(self._abandon)
 
     def _abandon(self) -> None:
@@ -32,8 +35,11 @@ class Network:
         self._compiled = {}
 
     def __call__(self, *inputs: Array) -> Singles:
+        if not self._compiled:
+            self._weights.require()  # On the caller's thread, where Ctrl-C can stop a download.
         given = [np.ascontiguousarray(it, np.float32) for it in inputs]
-        return cuda.GPU.run(lambda: self._on_gpu(given), lambda: self._on_cpu(given))
+        on_gpu, on_cpu = partial(self._on_gpu, given), partial(self._on_cpu, given)
+        return self._threads.submit(cuda.GPU.run, on_gpu, on_cpu).result()
 
     def _on_gpu(self, inputs: Sequence[Singles]) -> Singles:
         return np.asarray(cuda.GPU.kept(self, lambda: cuda.compiled(self._build(None)))(inputs))
@@ -41,6 +47,6 @@ class Network:
     def _on_cpu(self, inputs: Sequence[Singles]) -> Singles:
         with self._lock:
             if (folder := local_folder()) not in self._compiled:
-                graph = self._build(cpu.levels() if self._rounded else None)
-                self._compiled[folder] = cpu.compiled(graph, self._at_once)
+                levels = cpu.levels() if self._rounded else None
+                self._compiled[folder] = cpu.compiled(self._build(levels), _AT_ONCE, bool(levels))
         return self._compiled[folder](inputs)

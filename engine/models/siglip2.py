@@ -104,8 +104,8 @@ def _build_text(_levels: int | None) -> Graph:
     return graph
 
 
-_vision = {rounded: Network(_build_vision, rounded) for rounded in (False, True)}
-_head, _text = Network(_build_head), Network(_build_text)
+_vision = {rounded: Network(WEIGHTS, _build_vision, rounded) for rounded in (False, True)}
+_head, _text = Network(WEIGHTS, _build_head), Network(WEIGHTS, _build_text)
 
 
 @cache

@@ -160,6 +160,14 @@ class Weights:
             raise self._other(TENSORS)
         return tensors
 
+    def check(self) -> None:
+        """Raise what using the model would, if its files are not right."""
+        for part in self.checksums:
+            self.read(part)
+        for file in self.files:
+            if file.name != TENSORS:
+                self.content(file)
+
     def rows(self, name: str, wanted: Sequence[int], shape: Sequence[int]) -> Array:
         """Some rows of a table of this `shape`, which is too large to read whole."""
         with self._opened() as file:

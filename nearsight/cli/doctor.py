@@ -11,7 +11,7 @@ from nearsight.cli.output import print_json, print_table
 
 @app.command()
 def doctor(as_json: Json = False) -> None:
-    """Check the installation, the device in use and the store."""
+    """Check the installation, the device in use, the models and the store."""
     findings = ns.diagnose()
     healthy = all(finding.ok for finding in findings)
     if as_json:
