@@ -26,6 +26,7 @@ LAYERS = f"{DIALOG}, dialog, [role=listbox], [data-testid=stPopoverBody]"
 KINDS = """controls => controls.map(it => {
   if (it.disabled || it.matches("label input, [data-testid=stElementToolbar] *")) return null;
   if (it.matches("[type=checkbox], label:has([type=checkbox])")) return "tick";
+  if (it.matches(".cards button")) return "cut-out";
   const element = it.closest("[data-testid=stElementContainer]")?.firstElementChild.dataset.testid;
   if (it.matches("summary, [role=tab], [data-testid=stPopoverButton]")) return it.role ?? it.tagName;
   if (element && !/^st(FormSubmit)?Button$/.test(element)) return element;
