@@ -4,6 +4,7 @@ This is manifold ranking: the scores f solve (I − αS) f = seeds, where S is t
 symmetrically normalised adjacency matrix.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,10 @@ _ONE_WAY = 0.05  # The weight of a link that is not returned.
 _STEPS = 60
 
 
-def candidate_neighbours(sketches: Floats) -> Indices:
-    """For each image, the others with the nearest sketches."""
-    n = len(sketches)
-    _, found = nearest(sketches, sketches, min(_CANDIDATES + 1, n))
+def nearest_others(vectors: Array, count: int = _CANDIDATES) -> Indices:
+    """For each image, the others with the nearest vectors, nearest first."""
+    n = len(vectors)
+    _, found = nearest(vectors, vectors, min(count + 1, n))
     itself = found == np.arange(n)[:, None]
     itself[~itself.any(axis=1), -1] = True  # It is one of very many copies.
     return np.reshape(found[~itself], (n, -1))
@@ -46,12 +47,16 @@ def neighbour_graph(neighbours: Indices) -> Any:
     return (scale @ graph @ scale).tocsr()
 
 
-def diffuse(graph: Any, order: Array) -> Floats:
-    """A key for each image, lower first, given their `order` before diffusion."""
+def scores_from(graph: Any, orders: Sequence[Indices]) -> Floats:
+    """Each node's score, higher first. The first distinct nodes of each order are the seeds."""
     from scipy import sparse
     from scipy.sparse.linalg import cg
 
     seeds = np.zeros(graph.shape[0])
-    seeds[order[:SEEDS]] = 1 / np.arange(1, len(order[:SEEDS]) + 1)
+    for order in orders:
+        firsts = list(dict.fromkeys(order.tolist()))[:SEEDS]
+        seeds[firsts] += 1 / np.arange(1, len(firsts) + 1)
+    if not seeds.any():
+        return seeds
     scores, _ = cg(sparse.eye_array(len(seeds)) - ALPHA * graph, seeds, maxiter=_STEPS)
-    return -np.asarray(scores)
+    return np.asarray(scores)

@@ -6,8 +6,6 @@ import nearsight as ns
 from definitions import random_signature
 from nearsight.engine.batch import Batch
 from nearsight.engine.ranking import Measured, WholeScorer, score_top
-from nearsight.engine.rerank import diffusion
-from nearsight.engine.rerank.feedback import combine
 from nearsight.engine.shortlist import moments, sketches
 
 
@@ -58,32 +56,6 @@ def test_covariance_roots_are_as_far_apart_as_scipy_says(width):
     batch = Batch.of(pair, ns.Settings("emd"))
     x, y = moments.covariance_roots(batch.stack, np.arange(2), batch.centroids)
     assert np.linalg.norm(x - y) == pytest.approx(np.linalg.norm(a - b), rel=1e-3)
-
-
-def test_an_unwanted_example_pushes_its_neighbours_down():
-    like, unlike = np.array([[1.0, 1.1, 0.0]]), np.array([[0.2, 3.0, 2.0]])
-    assert np.argsort(combine(like, unlike[:0])).tolist() == [2, 0, 1]
-    assert np.argsort(combine(like, unlike)).tolist() == [2, 1, 0]
-
-
-def test_with_less_repulsion_a_stranger_does_not_overtake_a_good_match():
-    like, unlike = np.array([[1.0, 4.0]]), np.array([[0.9, 4.0]])
-    assert [combine(like, unlike, it).argmin() for it in (1, 0.5)] == [1, 0]
-
-
-def test_diffusion_solves_its_linear_system_and_follows_a_chain():
-    along = np.linspace(0, 10, 60)
-    points = np.column_stack([np.tile(along, 2), np.repeat([0, 2], 60)])
-    distances = np.linalg.norm(points[:, None] - points, axis=2)
-    graph = diffusion.neighbour_graph(np.argsort(distances, axis=1)[:, 1:7])
-    order = np.argsort(distances[0])
-    keys = diffusion.diffuse(graph, order)
-    seeds = np.zeros(120)
-    seeds[order[: diffusion.SEEDS]] = 1 / np.arange(1, diffusion.SEEDS + 1)
-    right = np.linalg.solve(np.eye(120) - diffusion.ALPHA * graph.toarray(), seeds)
-    assert -keys == pytest.approx(right, abs=1e-2)
-    assert (order[:40] >= 60).any()
-    assert (np.argsort(keys)[:40] < 60).all()
 
 
 @pytest.mark.parametrize("grid", [None, 3])

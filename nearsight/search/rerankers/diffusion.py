@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from nearsight.engine import settings
-from nearsight.engine.arrays import Indices
+from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.rerank.diffusion import (
-    candidate_neighbours,
-    diffuse,
     nearest_of,
+    nearest_others,
     neighbour_graph,
+    scores_from,
 )
 from nearsight.engine.threads import spread
 from nearsight.loading.memory import remembered
@@ -39,11 +39,15 @@ def _reorder(view: View, ranking: Ranking) -> Indices:
     head = ranking.positions[: _depth(view, len(order))]
     members = np.sort(head)
     places = np.searchsorted(members, head)
-    keys = diffuse(_graph_among(view, members), places)[places]
-    distances, _, gaps = (values[: ranking.wanted, : len(head)] for values in ranking.measured)
-    copies = ((distances == 0) & (gaps == 0)).any(axis=0)
-    keys[copies | ranking.own[: len(head)]] = -np.inf  # The examples and their copies stay first.
-    order[: len(head)] = np.argsort(keys, kind="stable")
+    return with_copies_first(ranking, -scores_from(_graph_among(view, members), [places])[places])
+
+
+def with_copies_first(ranking: Ranking, keys: Floats) -> Indices:
+    """Order the first results by their `keys`. The examples and their copies stay ahead."""
+    order, count = np.arange(len(ranking.positions)), len(keys)
+    distances, _, gaps = (values[: ranking.wanted, :count] for values in ranking.measured)
+    copies = ((distances == 0) & (gaps == 0)).any(axis=0) | ranking.own[:count]
+    order[:count] = np.argsort(np.where(copies, -np.inf, keys), kind="stable")
     return order
 
 
@@ -63,7 +67,7 @@ def _neighbours(view: View, positions: Indices) -> Indices:
     # In order of content, so that ties do not follow the order of files.
     order = np.argsort(view.snapshot.contents(positions))
     batch = view.load(positions[order])
-    candidates, found = candidate_neighbours(batch.sketches(np.arange(len(batch)))), []
+    candidates, found = nearest_others(batch.sketches(np.arange(len(batch)))), []
     for start in range(0, len(order), _AT_A_TIME):
         some = range(start, min(start + _AT_A_TIME, len(order)))
         found += spread(lambda image: nearest_of(batch, image, candidates[image]), some)

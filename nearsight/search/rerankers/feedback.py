@@ -2,24 +2,27 @@
 
 import numpy as np
 
-from nearsight.engine.arrays import Indices
+from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.ranking import rank
 from nearsight.engine.rerank.feedback import combine
 from nearsight.loading.view import View
 from nearsight.search.rerankers.reranker import Ranking, Reranker
 
 
+def combined(ranking: Ranking, values: Floats) -> Floats:
+    """One key for each image, from a row of `values` for each of the ranking's examples."""
+    return combine(values, ranking.wanted, np.zeros(len(values), bool))
+
+
 def _reorder(_: View, ranking: Ranking) -> Indices:
-    keys, gaps = (
-        combine(values[: ranking.wanted], values[ranking.wanted :], ranking.repulsion)
-        for values in (ranking.measured.distances, ranking.measured.gaps)
-    )
-    return rank(keys, np.where(ranking.own, -1, gaps), ranking.contents)
+    distances, _errors, gaps = ranking.measured
+    ties = np.where(ranking.own, -np.inf, combined(ranking, gaps))
+    return rank(combined(ranking, distances), ties, ranking.contents)
 
 
 FEEDBACK = Reranker(
     "feedback",
-    "Near any wanted example, and far from the unwanted ones.",
+    "Near any wanted example, and not near the unwanted ones.",
     lambda _, candidates: candidates,
     _reorder,
 )
