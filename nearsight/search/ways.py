@@ -9,7 +9,8 @@ from nearsight.engine.signature import Signature
 from nearsight.errors import NearsightError
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.defaults import has_defaults, load_defaults
-from nearsight.search.queries import Query, kind_of
+from nearsight.search.queries import Box, Query, kind_of
+from nearsight.search.readiness import is_ready
 from nearsight.search.rerankers import RERANKERS, rerankers_for
 
 _LOOK_MEASURE, _SUBJECT_MEASURE = "soft-tnm", "irm"  # The best on each kind of probes.
@@ -31,7 +32,9 @@ def resolve(
     if asked.by in (None, "look"):
         settings = kind_of(queries).settings(asked, load_defaults(store), queries)
     else:
-        settings = kind_of(queries).settings(_filled(store, asked), Settings().resolved(), queries)
+        settings = kind_of(queries).settings(
+            _filled(store, asked, queries), Settings().resolved(), queries
+        )
     rerankers_for(settings)  # A wrong name is refused before any long work.
     if asked.by == "subject" and settings.probes not in MODEL_PROBES:
         raise NearsightError(
@@ -48,14 +51,22 @@ def as_default(store: CollectionStore, asked: Settings) -> ResolvedSettings | No
     return resolve(store, asked.resolved() if asked.by in (None, "look") else asked)
 
 
-def _filled(store: CollectionStore, asked: Settings) -> Settings:
+def _filled(store: CollectionStore, asked: Settings, queries: Sequence[Query]) -> Settings:
     if asked.by == "object":  # Geometry is what this way is, so it is never left out.
         rerank = [*(it for it in asked.rerankers if it != _GEOMETRY), _GEOMETRY]
         way = Settings(_LOOK_MEASURE, by=asked.by).changed(**vars(asked))
         return replace(way, rerank=",".join(it for it in rerank if it in RERANKERS))
-    probes = MODEL_PROBES[0] if asked.by == "subject" else None
+    probes = MODEL_PROBES[0] if asked.by == "subject" else _best_ready(store, asked, queries)
     rerank = [] if asked.exact else [_NEIGHBOURS, _GEOMETRY][: 1 if asked.by == "subject" else 2]
     rerank = [it for it in rerank if it in RERANKERS]
     probes = probes if probes is None or probes in PROBE_SETS else "semantic"
     measure = _SUBJECT_MEASURE if probes else _LOOK_MEASURE
     return Settings(measure, probes, rerank=",".join(rerank), by=asked.by).changed(**vars(asked))
+
+
+def _best_ready(store: CollectionStore, asked: Settings, queries: Sequence[Query]) -> str | None:
+    """Only the first model's regions are fine enough for a box."""
+    if asked.probes or any(isinstance(it, Signature) for it in queries):
+        return None
+    sets = MODEL_PROBES[:1] if any(isinstance(it, Box) for it in queries) else MODEL_PROBES
+    return next((it for it in sets if it in PROBE_SETS and is_ready(store, it)), None)
