@@ -4,9 +4,10 @@ from nearsight.engine.settings import Settings
 from nearsight.errors import NearsightError
 from nearsight.search.rerankers.diffusion import DIFFUSION
 from nearsight.search.rerankers.feedback import FEEDBACK
+from nearsight.search.rerankers.neighbours import NEIGHBOURS
 from nearsight.search.rerankers.reranker import Reranker
 
-RERANKERS: dict[str, Reranker] = {it.name: it for it in [DIFFUSION]}
+RERANKERS: dict[str, Reranker] = {it.name: it for it in [NEIGHBOURS, DIFFUSION]}
 
 
 def rerankers_for(settings: Settings, examples: int = 1) -> list[Reranker]:
