@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from nearsight.engine.arrays import Array, Floats, Indices
 from nearsight.engine.kernels.points import Points, Stack, Terms, merge_equal
-from nearsight.engine.pipeline import reading
+from nearsight.engine.pipeline import SUBJECTS, reading
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.shortlist.sketches import centroids_of, sketches_of
 from nearsight.engine.signature import Signature
@@ -26,6 +26,7 @@ class Batch:
     places: Indices
     centroids: Floats
     _sketches: dict[int, Floats]  # Those that were asked for. Copies of a batch share it.
+    tables: Sequence[Array] = ()  # Kept for subjects, since words and boxes are matched to them.
 
     def __post_init__(self) -> None:
         method, largest = self.settings.method, int(np.diff(self.stack.starts).max())
@@ -53,10 +54,11 @@ class Batch:
     @classmethod
     def of_tables(cls, tables: Sequence[Array], settings: ResolvedSettings) -> "Batch":
         """The same as `of` their signatures, without making each one."""
-        whole, starts = np.concatenate(tables), _starts(tables)
-        areas = whole[:, -1].astype(np.float64)
+        read = reading(settings)
+        features, areas, starts = read.points(np.concatenate(tables), _starts(tables))
         weights = areas / np.repeat(np.add.reduceat(areas, starts[:-1]), np.diff(starts))
-        return _prepare(reading(settings).features(whole), weights, starts, settings)
+        batch = _prepare(features, weights, starts, settings)
+        return replace(batch, tables=tables) if read.recipe == SUBJECTS else batch
 
     def __len__(self) -> int:
         return len(self.stack.starts) - 1

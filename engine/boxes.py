@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearsight.engine.arrays import Floats, Indices, Pixels
+from nearsight.engine.arrays import Floats, Indices, PartMap, Pixels
 from nearsight.engine.batch import Batch
 from nearsight.engine.colour import to_lab
 from nearsight.engine.pipeline import describe, reading
+from nearsight.engine.segmentation.bounds import Place, enclose
 from nearsight.engine.segmentation.partition import Partition
-from nearsight.engine.segmentation.regions import find_regions, to_working_size
+from nearsight.engine.segmentation.regions import find_regions, stretch, to_working_size
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.signature import Signature
 from nearsight.engine.transport.greedy import Matching
@@ -23,6 +24,7 @@ SHORTLIST_EPSILON = 0.45  # Of their spectra, which find candidates. 0.3 to 0.7 
 # of a picture's area, and at its own.
 SHARES = (0.12, 0.25, 0.5)
 _GIVE = 0.7  # It needs only this much of its share there, as regions never line up exactly.
+_CELLS = 24  # Where a part lies is found on a grid with so many cells a side.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,23 @@ class PartScorer:
         solved = ((it, *partial_plan(it.batch[0], image[0], it.share)) for it in self.parts)
         return min(solved, key=lambda found: found[2])
 
-    def found_in(self, image: Batch) -> Part:
-        """The regions of one image that the part is matched to, as a part to search with."""
+    def _received(self, image: Batch) -> tuple[float, Floats]:
+        """The best part's share, and how much of that part goes to each point of one image."""
         part, matching, _ = self.best_match(image)
-        received = np.bincount(matching.sinks, matching.amounts, len(image[0].mass))
+        return part.share, np.bincount(matching.sinks, matching.amounts, len(image[0].mass))
+
+    def found_in(self, image: Batch) -> tuple[Part, Indices]:
+        """The regions of one image that the part is matched to, as a part to search with.
+
+        With it comes each region's row in that part, or -1.
+        """
+        share, received = self._received(image)
         signature = Signature(image[0].rows[received > 0], received[received > 0])
-        return Part(part.share, signature, Batch.of([signature], image.settings))
+        rows = np.where(received > 0, np.cumsum(received > 0) - 1, -1)[image.places]
+        return Part(share, signature, Batch.of([signature], image.settings)), rows
+
+    def place(self, image: Batch, regions: PartMap) -> Place:
+        """Where the part lies in one image, which has this map of its regions."""
+        _, received = self._received(image)
+        cover = (received / image[0].mass)[image.places][stretch(regions, _CELLS, _CELLS)]
+        return enclose(cover / (cover.max() or 1))

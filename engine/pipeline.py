@@ -1,20 +1,23 @@
 """From a picture to its table: one row of unscaled probe values per part, then the part's area.
 
-Tables are what is stored. Scaling them gives signatures.
+Tables are what is stored. Scaling them gives signatures. The subject probes have a form of their
+own, which `probes.subject` describes.
 """
 
 import io
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Literal, cast
 
 import imagecodecs
 import numpy as np
 from PIL import Image
 
-from nearsight.engine.arrays import Array, Floats, PartMap, Pixels
+from nearsight.engine.arrays import Array, Floats, Indices, PartMap, Pixels
 from nearsight.engine.colour import to_lab
 from nearsight.engine.measures.measure import Parts
-from nearsight.engine.probes import PROBE_SETS, PROBES, probe_set
+from nearsight.engine.probes import PROBE_SETS, PROBES, probe_set, subject
 from nearsight.engine.segmentation.colours import find_colours
 from nearsight.engine.segmentation.partition import Partition
 from nearsight.engine.segmentation.regions import find_regions, to_working_size
@@ -31,13 +34,28 @@ _ALWAYS_STORED = ("paper", "perceptual")
 class Recipe:
     """How a table is made: the kind of part, its tile size or number of colours, and the probes."""
 
-    parts: Parts
+    parts: Parts | Literal["subjects"]
     size: int
     probes: tuple[str, ...]
 
     @property
     def key(self) -> str:
+        if self.parts == "subjects":
+            return subject.IDENTITY
         return f"{self.parts}:{self.size}:{','.join(self.probes)}"
+
+    @staticmethod
+    def with_key(key: str) -> "Recipe | None":
+        """The recipe that has this key, if this process has its probes."""
+        if key == SUBJECTS.key:
+            return SUBJECTS
+        if not (found := re.fullmatch(r"(\w+):(\d+):(.+)", key)):
+            return None
+        recipe = Recipe(cast(Parts, found[1]), int(found[2]), tuple(found[3].split(",")))
+        return recipe if PROBES.keys() >= set(recipe.probes) else None
+
+
+SUBJECTS = Recipe("subjects", 0, tuple(subject.SUBJECT.scales))
 
 
 @dataclass(frozen=True)
@@ -48,9 +66,13 @@ class Reading:
     probes: tuple[str, ...]
     scales: tuple[float, ...]
 
-    def features(self, table: Array) -> Floats:
+    def points(self, tables: Array, starts: Indices) -> tuple[Floats, Floats, Indices]:
+        """The features, areas and starts of the signatures of tables that lie end to end."""
+        if self.recipe == SUBJECTS:
+            return subject.points(tables, starts)
         columns = [self.recipe.probes.index(name) for name in self.probes]
-        return np.asarray(table.take(columns, axis=1) / np.array(self.scales))
+        features = tables.take(columns, axis=1) / np.array(self.scales)
+        return features, tables[:, -1].astype(np.float64), starts
 
 
 @cache
@@ -67,6 +89,12 @@ def reading(settings: ResolvedSettings) -> Reading:
         return Reading(Recipe("colours", settings.colours, tuple("lab")), tuple("lab"), (1.0,) * 3)
     scales = probe_set(settings.probes or "").scales
     recipe = Recipe(settings.method.parts, settings.tile or 0, tuple(sorted(scales)))
+    if settings.probes == subject.SUBJECT.name:
+        if recipe.parts != "regions":
+            raise NearsightError(
+                f"The subject probes describe regions, and {settings.method.title} needs tiles."
+            )
+        recipe = SUBJECTS
     if recipe.parts == "regions" and scales.keys() <= set(base_recipe().probes):
         recipe = base_recipe()
     return Reading(recipe, tuple(scales), tuple(scales.values()))
@@ -74,6 +102,8 @@ def reading(settings: ResolvedSettings) -> Reading:
 
 def cut(picture: Pixels, recipe: Recipe, regions: PartMap | None = None) -> Partition:
     """Cut a picture into the recipe's parts. `regions` are its stored ones, if it has any."""
+    if recipe.parts == "subjects":
+        return subject.Subjects.of(picture)
     if recipe.parts == "tiles":
         return Partition(picture, picture, find_tiles(len(picture), picture.shape[1], recipe.size))
     if recipe.parts == "colours":
@@ -84,6 +114,8 @@ def cut(picture: Pixels, recipe: Recipe, regions: PartMap | None = None) -> Part
 
 def describe(parts: Partition, recipe: Recipe) -> Array:
     """The table of a cut picture."""
+    if isinstance(parts, subject.Subjects):
+        return parts.table
     probes, count = [PROBES[name] for name in recipe.probes], len(parts.areas)
     values = {compute: compute(parts) for compute in {probe.compute for probe in probes}}
     columns = [np.reshape(values[probe.compute], (count, -1))[:, probe.column] for probe in probes]

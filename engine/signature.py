@@ -44,11 +44,11 @@ class Signature:
     @classmethod
     def from_table(cls, table: Array, settings: ResolvedSettings) -> "Signature":
         """The signature in a stored table of unscaled probe values and areas."""
-        features = reading(settings).features(table)
+        features, areas, _ = reading(settings).points(table, np.array([0, len(table)]))
         origin = Settings(
             settings.measure, settings.probes, None, None, settings.tile, settings.colours
         )
-        return cls(features, np.asarray(table[:, -1]), origin)
+        return cls(features, areas, origin)
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from nearsight.engine.arrays import PartMap
+from nearsight.engine.arrays import Array, PartMap
 from nearsight.engine.batch import Batch
 from nearsight.engine.pipeline import base_recipe, cut, describe, reading
 from nearsight.engine.segmentation.regions import stretch
@@ -75,8 +75,12 @@ def signature_of(source: Comparable, settings: ResolvedSettings) -> Signature:
     if isinstance(source, Signature):
         _check_fit(_Origin.of(source), settings)
         return source
+    return Signature.from_table(table_of(source, settings), settings)
+
+
+def table_of(source: ImageSource, settings: ResolvedSettings) -> Array:
     recipe = reading(settings).recipe
-    return Signature.from_table(describe(cut(read_picture(source).rgb, recipe), recipe), settings)
+    return describe(cut(read_picture(source).rgb, recipe), recipe)
 
 
 class _Origin(NamedTuple):

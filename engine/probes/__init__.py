@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from nearsight.engine.probes import paper, perceptual, semantic, tiles
+from nearsight.engine.probes import paper, perceptual, semantic, subject, tiles
 from nearsight.engine.probes.probe import Probe, ProbeSet
 from nearsight.errors import NearsightError
 
@@ -12,7 +12,8 @@ PROBES: dict[str, Probe] = {
     for probe in [*paper.PROBES, *tiles.PROBES, *perceptual.PROBES, *semantic.PROBES]
 }
 PROBE_SETS: dict[str, ProbeSet] = {
-    probes.name: probes for probes in [perceptual.PERCEPTUAL, paper.PAPER, semantic.SEMANTIC]
+    probes.name: probes
+    for probes in [perceptual.PERCEPTUAL, paper.PAPER, semantic.SEMANTIC, subject.SUBJECT]
 }
 DEFAULT_PROBES, DEFAULT_TILE_PROBES = "perceptual", "norm-g,pal"
 

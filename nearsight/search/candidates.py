@@ -9,6 +9,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.batch import Batch
+from nearsight.engine.probes.subject import SUBJECT, unit
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.shortlist.faiss_index import SketchIndex, training_size
 from nearsight.engine.shortlist.moments import covariance_roots
@@ -37,7 +38,11 @@ class _Opened(NamedTuple):
 
 def _indexed_as(settings: ResolvedSettings) -> ResolvedSettings:
     """Settings that differ only a little share one index."""
-    if not settings.epsilon or not (usual := settings.usual_epsilon):
+    if (
+        settings.probes == SUBJECT.name
+        or not settings.epsilon
+        or not (usual := settings.usual_epsilon)
+    ):
         return replace(settings, epsilon=None, size_weight=None, rounding=None)
     octave = min(max(round(math.log2(settings.epsilon / usual)), -_OCTAVES), _OCTAVES)
     return settings.changed(epsilon=usual * 2.0**octave, size_weight=0).resolved()
@@ -83,6 +88,8 @@ class Shortlister:
         """What the index holds of each chosen signature."""
         if epsilon := self.view.settings.epsilon:
             return spectra_of(batch.stack, chosen, batch.probe_count, epsilon)
+        if self.view.settings.probes == SUBJECT.name:
+            return unit(batch.centroids[chosen])
         roots = covariance_roots(batch.stack, chosen, batch.centroids)
         return np.hstack([batch.sketches(chosen), roots])
 

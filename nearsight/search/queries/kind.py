@@ -7,13 +7,14 @@ from typing import Any
 from nearsight.engine.arrays import Indices
 from nearsight.engine.batch import Batch
 from nearsight.engine.ranking import Scorer
+from nearsight.engine.segmentation.bounds import Place
 from nearsight.engine.settings import ResolvedSettings, Settings
 from nearsight.explanation.base import Explanation
 from nearsight.loading.snapshot import Snapshot
 from nearsight.loading.view import View
 from nearsight.search.candidates import Shortlister
 
-Place = tuple[float, float, float, float]  # X, Y, width and height, as shares of a picture's sides.
+__all__ = ["Example", "Place", "QueryKind"]
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,18 @@ class Example:
 
 @dataclass(frozen=True)
 class QueryKind:
-    """`settings` resolves what was asked, given the collection's defaults and the queries."""
+    """`settings` resolves what was asked, given the collection's defaults and the queries.
+
+    `explain_example` is given the wanted examples, which of them to explain, and the other image.
+    """
 
     settings: Callable[[Settings, ResolvedSettings, Sequence[Any]], ResolvedSettings]
     describe: Callable[[View, Sequence[Any]], list[Example]]
     shortlister: Callable[[View], Shortlister]
-    explain: Callable[[Snapshot, Any, Any, ResolvedSettings], Explanation]
+    explain_example: Callable[[Snapshot, Sequence[Any], int, Any, ResolvedSettings], Explanation]
     symmetric: bool = False  # Under a symmetric measure, query and image can change places.
+
+    def explain(
+        self, snapshot: Snapshot, query: Any, other: Any, settings: ResolvedSettings
+    ) -> Explanation:
+        return self.explain_example(snapshot, [query], 0, other, settings)
