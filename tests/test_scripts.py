@@ -20,6 +20,9 @@ STAND_INS = {
             *uninstall*) rm -rf "$lib"/faiss_*;;
             *--editable*) mkdir -p "$lib/faiss_cpu-1.dist-info"; echo install;;
             *faiss-gpu*) mkdir "$lib/faiss_gpu-1.dist-info";;
+            *install*onnxruntime-gpu*) touch "$lib/../onnxruntime-gpu";;
+            *" show "*) exit 1;;
+            *torch*) echo torch;;
             *name_for*) echo named;;
             -V) echo "${0##*/}";;
         esac""",
@@ -84,6 +87,13 @@ def test_faiss_gpu_alone_is_kept_once_a_card_was_seen(clone):
     assert packages() == ["faiss_gpu-1.dist-info"]
 
 
+def test_the_models_gpu_runtime_is_installed_only_beside_a_card(clone):
+    run(clone)
+    assert not (clone / ".venv/onnxruntime-gpu").exists()
+    run(clone, CARD="GPU 0")
+    assert (clone / ".venv/onnxruntime-gpu").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "commands"),
     [
@@ -97,6 +107,10 @@ def test_faiss_gpu_alone_is_kept_once_a_card_was_seen(clone):
         (
             ["-c", "mine", "a clone", "--semantic"],
             ["index --collection=mine --probes semantic -- a clone", "serve --collection=mine"],
+        ),
+        (
+            ["--subject"],
+            ["index --collection=demo --probes subject", "serve --collection=demo"],
         ),
         (["--allow-host", "a.test"], ["serve --collection=demo --allow-host a.test"]),
         (["--collection=mine"], ["serve --collection=mine"]),

@@ -1,9 +1,7 @@
 """Run a graph on the CPU, by OpenVINO."""
 
-import os
 import platform
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -15,14 +13,6 @@ from nearsight.engine.models import rounding
 from nearsight.engine.models.graph import Graph
 
 _CONVERTER = "openvino.tools.ovc"
-_compiling = threading.Lock()
-# A fork waits, or the child would find OpenVINO's own locks held by a thread that it lacks.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_compiling.acquire,
-        after_in_parent=_compiling.release,
-        after_in_child=_compiling.release,
-    )
 
 
 @cache
@@ -37,7 +27,10 @@ def _openvino() -> Any:
     return openvino
 
 
-def _compile(graph: Graph, at_once: int, rounded: bool) -> Any:
+def compiled(
+    graph: Graph, at_once: int, rounded: bool = False
+) -> Callable[[Sequence[Singles]], Singles]:
+    """Each call runs on one core, so its result never depends on how many there are."""
     openvino = _openvino()
     core = openvino.Core()
     model = core.read_model(graph.serialized())
@@ -53,15 +46,7 @@ def _compile(graph: Graph, at_once: int, rounded: bool) -> Any:
     }
     if not rounded:  # Otherwise it uses bfloat16 between the products, on a CPU that has it.
         options["INFERENCE_PRECISION_HINT"] = "f32"
-    return core.compile_model(model, "CPU", options)
-
-
-def compiled(
-    graph: Graph, at_once: int, rounded: bool = False
-) -> Callable[[Sequence[Singles]], Singles]:
-    """Each call runs on one core, so its result never depends on how many there are."""
-    with _compiling:
-        ready = _compile(graph, at_once, rounded)
+    ready = core.compile_model(model, "CPU", options)
 
     def run(inputs: Sequence[Singles]) -> Singles:
         request = ready.create_infer_request()

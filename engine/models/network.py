@@ -1,19 +1,31 @@
 """A network that is built when it is first run, for the device that will run it."""
 
 import ctypes
+import os
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from nearsight.engine.arrays import Array, Singles
-from nearsight.engine.forks import ForkSafeLock, after_fork
+from nearsight.engine.forks import after_fork
 from nearsight.engine.models import cpu, cuda
 from nearsight.engine.models.graph import Graph
 from nearsight.engine.models.weights import Weights, local_folder
 from nearsight.engine.threads import THREADS, Pool
 
 _AT_ONCE = min(THREADS, 16)  # Each has its own working memory, and indexing is to stay under 2 GB.
+
+# One network is prepared at a time, which bounds the memory. A fork waits for it, or the child
+# would find libraries half imported, and OpenVINO's locks held by a thread that it lacks.
+_preparing = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_preparing.acquire,
+        after_in_parent=_preparing.release,
+        after_in_child=_preparing.release,
+    )
 
 
 class Network:
@@ -23,7 +35,6 @@ class Network:
         self, weights: Weights, build: Callable[[int | None], Graph], rounded: bool = False
     ) -> None:
         self._weights, self._build, self._rounded = weights, build, rounded
-        self._lock = ForkSafeLock()
         self._compiled: dict[object, Callable[[Sequence[Singles]], Singles]] = {}
         # Python waits for these at exit. A daemon thread inside OpenVINO would abort the process.
         self._threads = Pool("nearsight-model")
@@ -45,8 +56,10 @@ class Network:
         return np.asarray(cuda.GPU.kept(self, lambda: cuda.compiled(self._build(None)))(inputs))
 
     def _on_cpu(self, inputs: Sequence[Singles]) -> Singles:
-        with self._lock:
-            if (folder := local_folder()) not in self._compiled:
-                levels = cpu.levels() if self._rounded else None
-                self._compiled[folder] = cpu.compiled(self._build(levels), _AT_ONCE, bool(levels))
+        if (folder := local_folder()) not in self._compiled:
+            with _preparing:
+                if folder not in self._compiled:
+                    levels = cpu.levels() if self._rounded else None
+                    graph = self._build(levels)
+                    self._compiled[folder] = cpu.compiled(graph, _AT_ONCE, bool(levels))
         return self._compiled[folder](inputs)

@@ -1,6 +1,7 @@
 """The GPU's trial and the way back to the CPU, with stand-ins that really abort."""
 
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import nearsight as ns
 from nearsight.engine import devices
 from nearsight.engine.gpu import Gpu
-from programs import needs_fork, needs_model, run_python
+from programs import needs_fork, needs_model, needs_oracles, run_python
 
 SEARCHES = """
 import os, numpy as np, nearsight as ns
@@ -151,13 +152,18 @@ MODEL = """
 import numpy as np
 from nearsight.engine.models.dinov2 import tokens
 picture = np.arange(243, dtype=np.uint8).reshape(9, 9, 3)
-found = [tokens(picture), tokens(picture)]
+found = [tokens(picture, 2), tokens(picture, 2)]
 os.environ["FULL"] = "1"
-assert np.allclose(found, tokens(picture), atol=1e-4)
+assert np.allclose(found, tokens(picture, 2), atol=1e-3)
 """
 
 
 @needs_model
-@pytest.mark.parametrize(("fault", "runs"), [("", 2), ("forward", 0)])
-def test_the_model_uses_the_gpu_only_after_its_trial_and_until_it_is_full(with_card, fault, runs):
-    assert with_card(MODEL, "torch", FAULT=fault)[1] == ["forward"] * runs
+@needs_oracles
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="ONNX Runtime has no wheel")
+@pytest.mark.parametrize(("fault", "runs"), [("", 2), ("forward", 0), ("absent", 0)])
+def test_the_model_uses_the_gpu_only_after_its_trial_and_until_it_is_full(
+    with_card, tmp_path, fault, runs
+):
+    (tmp_path / "onnxruntime_gpu-1.dist-info").mkdir()
+    assert with_card(MODEL, "onnxruntime", FAULT=fault)[1] == ["forward"] * runs

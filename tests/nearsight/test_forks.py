@@ -153,11 +153,18 @@ print(forked(build))
 
 
 @needs_model
-def test_a_child_runs_the_model_after_the_parent_has_used_pytorch(run):
+def test_a_child_runs_the_model_whether_the_parent_is_preparing_it_or_has_run_it(run):
     code = """
-import torch
-torch.set_num_threads(2)
-torch.ones(500, 500) @ torch.ones(500, 500).exp()
-print(work("a", "semantic") == forked(work, "b", "semantic"))
+import numpy as np
+from nearsight.engine.models import dinov2, network
+
+def look():
+    return dinov2.tokens(np.arange(243, dtype=np.uint8).reshape(9, 9, 3), 2).tolist()
+
+first = threading.Thread(target=look)
+first.start()
+while first.is_alive() and not network._preparing.locked():
+    time.sleep(0.001)
+print(forked(look) == look() == forked(look))
 """
     assert run(code) == "True\n"

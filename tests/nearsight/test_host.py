@@ -27,18 +27,9 @@ readings = {
 }
 """
 MODEL_STATE = """
-import torch, transformers.utils.logging as talk
 from huggingface_hub.utils import are_progress_bars_disabled
-from transformers import Dinov2Model
 
-torch.set_num_threads(3)
-readings |= {
-    "PyTorch's threads": torch.get_num_threads,
-    "a new thread's": lambda: ThreadPoolExecutor(1).submit(torch.get_num_threads).result(),
-    "PyTorch": lambda: (torch.is_grad_enabled(), torch.get_rng_state().tolist()),
-    "transformers": lambda: (talk.get_verbosity(), talk.is_progress_bar_enabled()),
-    "progress bars": lambda: (are_progress_bars_disabled(), talk.set_tqdm_hook(None)),
-}
+readings["progress bars"] = are_progress_bars_disabled
 """
 CALLS = """
 before = {name: read() for name, read in readings.items()}

@@ -1,9 +1,8 @@
-"""Stand-ins for GPU builds of FAISS and PyTorch. They compute on the CPU, and abort as CUDA does.
+"""Stand-ins for GPU builds of FAISS and ONNX Runtime. They use the CPU, and abort as CUDA does.
 
 A test's `sitecustomize` calls one of the two, so it holds in every process that the test starts.
 """
 
-import copy
 import os
 import sys
 import time
@@ -69,17 +68,19 @@ def fit_faiss():
     faiss.knn_gpu = lambda _resources, *arguments: _use("knn") or faiss.knn(*arguments)
 
 
-def fit_torch():
-    import torch
+def fit_onnxruntime():
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
 
-    def to(module, *arguments, move=torch.nn.Module.to, **options):
-        if arguments != ("cuda",):
-            return move(module, *arguments, **options)
-        moved = copy.deepcopy(module)
-        moved.register_forward_pre_hook(lambda *_: _use("forward"))
-        return moved
+    class Session(onnxruntime.InferenceSession):
+        def __init__(self, model, providers, **options):
+            super().__init__(model, providers=["CPUExecutionProvider"], **options)
+            self._asked = [name for name, _ in providers if _fault != "absent"]
 
-    def is_available():  # Transformers asks too, and it is a call that never aborts.
-        return sys._getframe(1).f_globals["__name__"].startswith("nearsight")
+        def get_providers(self):
+            return self._asked
 
-    torch.version.cuda, torch.cuda.is_available, torch.nn.Module.to = "13.0", is_available, to
+        def run(self, *arguments):
+            return _use("forward") or super().run(*arguments)
+
+    onnxruntime.InferenceSession, onnxruntime.preload_dlls = Session, lambda: None

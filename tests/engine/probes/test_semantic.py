@@ -6,7 +6,7 @@ import nearsight as ns
 from nearsight.engine.probes import semantic
 from nearsight.engine.segmentation.partition import Partition
 from nearsight.engine.segmentation.tiles import find_tiles
-from programs import needs_model, run_python
+from programs import needs_model
 
 
 def test_a_part_pools_the_patches_that_it_covers():
@@ -18,20 +18,6 @@ def test_a_part_pools_the_patches_that_it_covers():
     whole = compact[0] / np.linalg.norm(compact[0])
     right = top_right / np.linalg.norm(top_right) + semantic._WHOLE_PICTURE * whole
     assert pooled[1] == pytest.approx(right / np.linalg.norm(right))
-
-
-def test_pytorch_is_imported_for_semantic_probes_alone_and_its_absence_is_explained():
-    code = """
-import sys, numpy, nearsight as ns
-ns.signature(numpy.eye(9))
-assert "torch" not in sys.modules
-sys.modules["transformers"] = None
-try:
-    ns.signature(numpy.eye(9), "semantic")
-except ns.NearsightError as error:
-    print(error)
-"""
-    assert 'pip install ".[semantic]"' in run_python(code)
 
 
 @needs_model
