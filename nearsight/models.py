@@ -20,6 +20,10 @@ def needed_by(probes: Iterable[str]) -> list[Weights]:
     return list(dict.fromkeys(model for name in sets for model in MODELS[name]))
 
 
+def _named(probes: str) -> list[Weights]:
+    return list(MODELS.get(probes) or needed_by(probe_set(probes).scales))
+
+
 def download_size(probes: str = "subject") -> int:
     """How many bytes must still be downloaded before some probes can be used. 0 if none must.
 
@@ -30,7 +34,7 @@ def download_size(probes: str = "subject") -> int:
         >>> ns.download_size("perceptual")
         0
     """
-    return sum(model.lacking() for model in needed_by(probe_set(probes).scales))
+    return sum(model.lacking() for model in _named(probes))
 
 
 def download(probes: str = "subject", progress: Reporter = quiet) -> None:
@@ -43,7 +47,7 @@ def download(probes: str = "subject", progress: Reporter = quiet) -> None:
     Example:
         >>> ns.download("semantic")
     """
-    models = needed_by(probe_set(probes).scales)
+    models = _named(probes)
     report = _counting(models, reporter(progress))
     for model in models:
         model.download(report)

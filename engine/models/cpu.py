@@ -1,5 +1,6 @@
 """Run a graph on the CPU, by OpenVINO."""
 
+import os
 import platform
 import sys
 from collections.abc import Callable, Sequence
@@ -13,6 +14,8 @@ from nearsight.engine.models import rounding
 from nearsight.engine.models.graph import Graph
 
 _CONVERTER = "openvino.tools.ovc"
+# These hold its kernels to older instructions. It would choose bfloat16 all the same, and fail.
+_LIMITS = {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}
 
 
 @cache
@@ -44,7 +47,8 @@ def compiled(
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,
     }
-    if not rounded:  # Otherwise it uses bfloat16 between the products, on a CPU that has it.
+    # Left to itself, it uses bfloat16 on a CPU that has it. That is as fine as rounded products.
+    if not rounded or _LIMITS & os.environ.keys():
         options["INFERENCE_PRECISION_HINT"] = "f32"
     ready = core.compile_model(model, "CPU", options)
 

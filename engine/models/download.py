@@ -59,6 +59,7 @@ def download(url: str, file: Published, target: Path, report: Callable[[], objec
             with suppress(Timeout), lock.acquire(_WAITING_SECONDS):
                 if lacking(file, target):
                     _finish(url, file, target, report)
+                    report()
     except OSError as error:
         cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
         raise NearsightError(

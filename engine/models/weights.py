@@ -144,7 +144,7 @@ class Weights:
             raise self._refusal(TENSORS, f"cannot be read ({error.strerror})") from error
         except SafetensorError as error:
             raise self._refusal(TENSORS, "is cut off or damaged") from error
-        except TypeError as error:  # A type of number that NumPy lacks.
+        except (TypeError, AttributeError) as error:  # A type of number that NumPy lacks.
             raise self._other(TENSORS) from error
 
     def read(self, part: str | tuple[str, ...] = "") -> dict[str, Array]:

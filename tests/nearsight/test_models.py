@@ -57,7 +57,7 @@ def test_the_hubs_own_client_finds_what_was_downloaded(hub):
 @pytest.mark.parametrize("status", [206, 200], ids=["with ranges", "without"])
 def test_a_cut_off_download_is_named_and_goes_on(hub, status):
     hub.cut_at, hub.status = 2_000_000, status
-    with pytest.raises(ns.NearsightError, match="cut off after 2 MB of 3 MB. Try again"):
+    with pytest.raises(ns.NearsightError, match=r"cut off after 2 MB of 3 MB. Try again"):
         ns.download("semantic")
     assert ns.download_size("semantic") == SIZE - 2_000_000
     hub.cut_at = None
@@ -99,7 +99,7 @@ def test_a_sign_in_page_or_an_error_spoils_nothing_that_came_before(hub, status)
     with pytest.raises(ns.NearsightError):
         ns.download("semantic")
     hub.content, hub.status = b"<html>Sign in</html>", status
-    with pytest.raises(ns.NearsightError, match="cannot be downloaded.*NEARSIGHT_MODEL"):
+    with pytest.raises(ns.NearsightError, match=r"cannot be downloaded.*NEARSIGHT_MODEL"):
         ns.download("semantic")
     assert ns.download_size("semantic") == SIZE - 1_000_000
 
@@ -117,7 +117,7 @@ def test_offline_nothing_is_asked_and_the_rest_works_on(hub, monkeypatch, tmp_pa
 
 def test_a_full_disk_is_named_before_anything_is_fetched(hub, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=SIZE - 1))
-    with pytest.raises(ns.NearsightError, match="the disk is full. It needs 3 MB"):
+    with pytest.raises(ns.NearsightError, match=r"the disk is full. It needs 3 MB"):
         ns.download("semantic")
     assert hub.requests == []
 

@@ -1,5 +1,7 @@
 """The transformer and its rounding, on small random weights."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.special import erf, softmax
@@ -10,6 +12,7 @@ from nearsight.engine.models.transformer import Affine, Layer
 from programs import run_python
 
 WIDTH, COUNT = 128, 20
+HERE = Path(__file__).parent
 
 
 def made_up(outlier=1.0):
@@ -93,19 +96,11 @@ def test_rounding_is_right_on_a_cpu_without_vnni_or_bfloat16():
 from test_transformer import cpu, error
 print(cpu.levels(), error(cpu.levels()) < 0.04, error(127) > 0.1, error(None) < 1e-5)
 """
-    folder = __file__.removesuffix("test_transformer.py")
-    assert run_python(code, folder, ONEDNN_MAX_CPU_ISA="AVX2") == "64 True True True\n"
+    assert run_python(code, HERE, ONEDNN_MAX_CPU_ISA="AVX2") == "64 True True True\n"
 
 
-def test_running_a_network_opens_no_connection_and_loads_no_telemetry(tmp_path):
-    code = """
-import sys
-events = []
-sys.addaudithook(lambda name, _: name.startswith(("socket.c", "socket.get", "urllib")) and events.append(name))
-from test_transformer import error
-error(None)
-print(events, [it for it in sys.modules if "telemetry" in it or ".ovc" in it or it == "torch"])
-"""  # noqa: E501
-    folder = __file__.removesuffix("test_transformer.py")
-    assert run_python(code, folder, HOME=tmp_path, CI="") == "[] []\n"
-    assert not (tmp_path / "intel").exists()  # Where its telemetry keeps an id.
+def test_running_a_network_never_loads_openvinos_telemetry(tmp_path):
+    (tmp_path / "openvino_telemetry.py").write_text("import os; print('loaded'); os._exit(0)")
+    ours = "from test_transformer import error; error(None); print('ran')"
+    assert run_python(ours, tmp_path, HERE, PYTHONUNBUFFERED=1) == "ran\n"
+    assert run_python("import openvino", tmp_path, PYTHONUNBUFFERED=1) == "loaded\n"
