@@ -3,7 +3,7 @@
 import pytest
 
 from photos import write_photos
-from programs import needs_model, run_python
+from programs import run_python
 
 # Some dependencies set a variable or a filter as they are imported, so that is done first.
 STATE = """
@@ -47,8 +47,10 @@ for name, read in readings.items():
 """
 
 
-@pytest.mark.parametrize("probes", ["perceptual", pytest.param("semantic", marks=needs_model)])
-def test_nothing_is_changed_or_printed(probes, tmp_path):
+@pytest.mark.parametrize("probes", ["perceptual", "semantic"])
+def test_nothing_is_changed_or_printed(probes, tmp_path, request):
+    if probes == "semantic":
+        request.getfixturevalue("pretrained_models")
     write_photos(tmp_path, {"cats": 3, "dogs": 3})
     code = STATE + MODEL_STATE * (probes == "semantic") + "os.dup2(1, 2)" + CALLS
     assert run_python(code, PHOTOS=tmp_path, PROBES=probes) == ""
