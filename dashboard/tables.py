@@ -1,11 +1,10 @@
-"""Tables of things, some of which can be chosen."""
+"""Tables of things."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import streamlit as st
 
-Item = TypeVar("Item")
 PERCENT = "%.1f%%"
 
 
@@ -31,16 +30,3 @@ def _contents(items: Sequence[Any], columns: Sequence[Column]) -> dict[str, Any]
 
 def table(items: Sequence[Any], columns: Sequence[Column]) -> None:
     st.dataframe(**_contents(items, columns), height="content")
-
-
-def choose(
-    items: Sequence[Item],
-    columns: Sequence[Column],
-    key: str,
-    mode: Literal["multi-row", "single-row", "single-row-required"] = "multi-row",
-) -> list[Item]:
-    """The items whose rows are ticked. `key` must change when the items do."""
-    event = st.dataframe(
-        **_contents(items, columns), height=315, key=key, on_select="rerun", selection_mode=mode
-    )
-    return [items[row] for row in event.selection.rows]

@@ -62,7 +62,7 @@ function stageOf({ pictures, names, colours, overlay, tall }, captions) {
       svg("rect", area([-1, -1, 6, 6])), svg("path", { d: "M2 0V4" })),
     svg("g", { class: "lit" }),
     overlay && image(overlay, pictures.at(-1).bounds, { class: "overlay", "clip-path": `url(#lit-${pictures.length - 1})` }));
-  const labels = names.map((name, at) => html("span", { title: name, style: `flex: ${pictures[at].bounds[2]}; --colour: ${colours[at]}` }, name));
+  const labels = names.map((name, at) => html("span", { title: name, style: `flex: ${pictures[at].bounds[2]}; --colour: ${colours[at]}` }, html("span", {}, html("bdi", {}, name))));
   return html("div", { class: "stage" },
     html("div", { class: "pictures", style: `--ratio: ${width / height}; --height: ${tall}vh` }, view, html("div", { class: "names" }, ...labels)),
     html("div", { class: "captions" }, ...captions));

@@ -1,7 +1,7 @@
 """The scores of one setting: by query, by category and overall."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -52,6 +52,11 @@ class QueryScore:
             ranks,
             row.nearest,
         )
+
+    @property
+    def leading(self) -> list[str]:
+        """`nearest`, but no more of them than could all have been right."""
+        return self.nearest[: len(self.ranks)]
 
     @property
     def curve(self) -> Floats:
@@ -128,23 +133,31 @@ class Scores:
     @property
     def confusion(self) -> dict[str, dict[str, float]]:
         """For each category, the share of its queries' first 20 hits in each category."""
+        return self._shares(lambda query: query.nearest)
+
+    @cached_property
+    def mixups(self) -> dict[str, dict[str, float]]:
+        """`confusion` of the `leading` hits alone, so that a perfect ranking has no mix-up."""
+        return self._shares(lambda query: query.leading)
+
+    def _shares(self, hits: Callable[[QueryScore], list[str]]) -> dict[str, dict[str, float]]:
         table = {}
         for name, scores in self.categories.items():
-            counts = Counter(hit for query in scores.queries for hit in query.nearest)
+            counts = Counter(hit for query in scores.queries for hit in hits(query))
             table[name] = {hit: counts[hit] / counts.total() for hit in sorted(counts)}
         return table
 
     def worst(self, category: str | None = None, taken_for: str | None = None) -> list[QueryScore]:
         """The queries, or those of one `category`, by rising average precision.
 
-        With `taken_for`, those that wrongly have that category in their first 20 hits, most first.
+        With `taken_for`, those whose `leading` hits wrongly have that category, most first.
         """
         queries = [it for it in self.queries if category in (None, it.category)]
         queries.sort(key=lambda it: it.average_precision)
         if taken_for in (None, category):
             return queries
-        wrong = (it for it in queries if it.category != taken_for and taken_for in it.nearest)
-        return sorted(wrong, key=lambda it: -it.nearest.count(taken_for or ""))
+        wrong = (it for it in queries if it.category != taken_for and taken_for in it.leading)
+        return sorted(wrong, key=lambda it: -it.leading.count(taken_for or ""))
 
     def query(self, path: str) -> QueryScore:
         """The scores of the query at `path`."""

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import nearsight as ns
-from paging import cards, on_tab, press, visit
+from paging import cards, press, visit
 from scenes import cutouts
 
 
@@ -19,8 +19,8 @@ def test_the_setting_that_is_offered_as_the_default_is_the_winner(pets):
 def test_the_worst_query_comes_first(pets):
     pets.set_category(["cats/0.png"], "dogs")
     pets.evaluate(measure="emd")
-    shown = cards(on_tab(visit("compare"), "report", "Mistakes"))
-    notes = [float(card["note"]) for card in shown]
+    shown = cards(visit("compare"))
+    notes = [float(card["note"].removeprefix("score ")) for card in shown]
     assert (shown[0]["path"], notes) == ("cats/0.png", sorted(notes))
 
 

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+from PIL import ImageColor
+from skimage.color import rgb2lab
 from skimage.measure import points_in_poly
 
 import nearsight as ns
+from nearsight.dashboard import palette
 from nearsight.dashboard.figures import (
     evaluations,
     explanations,
+    labels,
     maps,
     matchings,
     outlines,
@@ -25,13 +29,29 @@ def test_error_bars_span_the_intervals():
     assert ends == pytest.approx(np.array([it.interval for it in EVALUATION.results]))
 
 
-def test_a_row_of_the_confusion_matrix_is_what_its_queries_found():
-    [cells] = evaluations.confusion(EVALUATION.results[0]).data
+def test_a_row_of_the_confusion_matrix_is_what_its_queries_found_while_right_ones_were_left():
+    figure = evaluations.confusion(EVALUATION.results[0])
     right = [
-        [np.mean(HITS[0, asked == CATEGORIES, :20] == found) for found in cells.x]
-        for asked in cells.y
+        [np.mean(HITS[0, asked == CATEGORIES, :first] == found) for found in "abc"]
+        for asked, first in zip("abc", (9, 19, 20), strict=True)
     ]
-    assert np.array(cells.z) == pytest.approx(np.array(right))
+    assert figure.layout.xaxis.ticktext == figure.layout.yaxis.ticktext == ("a", "b", "c")
+    assert np.array(figure.data[0].z) == pytest.approx(np.array(right))
+
+
+def test_long_names_are_shortened_so_that_they_still_differ():
+    shelves = [f"Things from the store room, shelf {n}, as catalogued in 1987" for n in range(40)]
+    names = [*shelves, "x" * 90, "x" * 91, "Photographs of the harbour at dusk", "cats", ""]
+    short = labels.shortened(names, 26)
+    assert len(set(short.values())) == len(names)
+    assert max(map(len, short.values())) <= 26
+    assert (short["cats"], short[names[-3]]) == ("cats", "Photographs of …ur at dusk")
+
+
+def test_no_category_has_a_grey_that_no_hue_is_near():
+    colours = [palette.QUIET, *map(palette.hue, range(12))]
+    grey, *hues = rgb2lab(np.array(list(map(ImageColor.getrgb, colours)), np.uint8))
+    assert np.linalg.norm(hues - grey, axis=1).min() > 25
 
 
 def test_the_dot_lies_on_the_nearness_curve():
@@ -52,8 +72,8 @@ def test_selecting_a_dot_on_the_map_gives_the_picture_that_it_names():
 
 
 def test_a_costly_part_is_red_and_a_free_one_blue():
-    labels = np.repeat([[0, 1]], 4, axis=1).repeat(8, axis=0)
-    side = ns.Side(ns.Signature([0, 1], [1, 1]), np.full((8, 8, 3), 128, np.uint8), labels)
+    parts = np.repeat([[0, 1]], 4, axis=1).repeat(8, axis=0)
+    side = ns.Side(ns.Signature([0, 1], [1, 1]), np.full((8, 8, 3), 128, np.uint8), parts)
     drawn = pictures.heated(side, np.array([0.0, 2.0]))
     free, costly = drawn[0, 0], drawn[0, -1]
     assert (free.argmax(), costly.argmax()) == (2, 0)
@@ -67,15 +87,15 @@ def inside(curves, shape):
 @pytest.mark.parametrize("seed", range(3))
 def test_an_outline_keeps_every_cell_of_a_coarse_map_on_its_own_side(seed):
     cells = np.random.default_rng(seed).integers(3, size=(14, 14))
-    labels = cells.repeat(9, axis=0).repeat(9, axis=1)
-    curves = outlines.outlines(labels == 0, outlines.softness(labels))
-    assert (inside(curves, labels.shape)[4::9, 4::9] == (cells == 0)).all()
+    parts = cells.repeat(9, axis=0).repeat(9, axis=1)
+    curves = outlines.outlines(parts == 0, outlines.softness(parts))
+    assert (inside(curves, parts.shape)[4::9, 4::9] == (cells == 0)).all()
 
 
 def test_an_outline_has_no_steps_where_its_map_has():
-    labels = np.tri(14, dtype=int).repeat(20, axis=0).repeat(20, axis=1)
-    [curve] = outlines.outlines(labels == 1, outlines.softness(labels))
-    widths = inside([curve], labels.shape).sum(axis=1)[40:240]
+    parts = np.tri(14, dtype=int).repeat(20, axis=0).repeat(20, axis=1)
+    [curve] = outlines.outlines(parts == 1, outlines.softness(parts))
+    widths = inside([curve], parts.shape).sum(axis=1)[40:240]
     assert np.diff(widths).max() <= 2  # The map's own rows grow by 20 at a time.
 
 

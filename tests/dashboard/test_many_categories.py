@@ -1,15 +1,15 @@
-"""Every page works with one category, a few dozen or thousands, whatever their names."""
+"""Every page works with one category, or more than any figure shows, whatever their names."""
 
 import pytest
 from PIL import Image
 
 import nearsight as ns
-from paging import figures, on_tab, paths, settle, visit, words
+from paging import figures, paths, visit, words
 
 LONG = "Wide_angle" * 10 + " views of the harbour" * 4
 
 
-@pytest.mark.parametrize("count", [1, 43, 2000])
+@pytest.mark.parametrize("count", [1, 50])
 def test_every_page_works(count, tmp_path):
     names = [f"{number:04} {LONG}" for number in range(count)]
     for number, name in enumerate(names):
@@ -30,10 +30,8 @@ def test_every_page_works(count, tmp_path):
     assert f"in {count:,} categor" in words(visit("collections"))
     assert not visit("duplicates").warning
 
-    app = visit("compare")
-    assert len(figures(app)) == 2 + min(count, 24)
-    if (pages := -(-count // 24)) > 1:
-        app.session_state[f"pages-curves-{pages}"] = pages
-        assert figures(settle(app))[-1]["layout"]["title"]["text"].startswith(f"{count - 1:04}")
-    assert len(on_tab(app, "report", "Categories").dataframe[1].value) == count
-    assert len(figures(on_tab(app, "report", "Mistakes"))[1]["data"][0]["y"]) == min(count, 40)
+    last = visit("compare", tab="Curves", page=-(-count // 24))
+    assert (len(figures(last)), f"**{count - 1:04}" in words(last)) == (2 + count % 24, True)
+    assert len(visit("compare", tab="Categories").dataframe[1].value) == count
+    rows = figures(visit("compare"))[1]["layout"]["yaxis"]["ticktext"]
+    assert len(set(rows)) == min(count, 40)

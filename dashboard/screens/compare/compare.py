@@ -1,7 +1,5 @@
 """Compare: which settings rank a query's own category first most often."""
 
-from datetime import datetime
-
 import streamlit as st
 
 import nearsight as ns
@@ -9,22 +7,10 @@ from nearsight.dashboard import address, frame, undoing, waiting
 from nearsight.dashboard.charts import download
 from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.screens.compare import planning, report
-from nearsight.dashboard.text import counted, literal, plain_errors
+from nearsight.dashboard.screens.compare.place import open_run
+from nearsight.dashboard.screens.compare.runs import describe, described
+from nearsight.dashboard.text import literal, plain_errors
 from nearsight.files.csv_cells import to_csv
-
-
-def describe(run: ns.Run) -> str:
-    plan = run.plan
-    facts = [
-        f"{datetime.fromtimestamp(run.started):%d %b %Y, %H:%M:%S}",
-        counted(len(plan.settings), "setting"),
-        counted(plan.queries, "query", "queries"),
-        *dict.fromkeys(name for it in plan.settings for name in it.rerankers),
-        "unfinished" * (not run.finished),
-        "out of date" * run.outdated,
-        run.id[:6],  # Streamlit tells options apart by their text alone.
-    ]
-    return " · ".join(filter(None, facts))
 
 
 @st.dialog("Delete this comparison?")
@@ -33,23 +19,28 @@ def delete(collection: ns.Collection, run: ns.Run) -> None:
     st.markdown(literal(describe(run)))
     if pressed("Delete this comparison", run.id, type="primary"):
         undoing.offer(collection.delete_run(run))
-        address.change(run=None)
+        open_run(None)
         st.rerun()
 
 
 def choose_run(runs: dict[str, ns.Run], busy: bool) -> ns.Run | None:
-    """The newest is shown unasked, but not under the progress of another."""
-    chosen = address.choice("run", runs) or (None if busy else next(iter(runs)))
+    """The newest is shown unasked, but not under the progress of another.
+
+    It then joins the address, so that Back finds it even if there is a newer one by then.
+    """
+    chosen = address.choice("run", runs)
+    if chosen is None and not busy:
+        address.change(run=(chosen := next(iter(runs))))
     st.selectbox(
         "Comparison",
         list(runs),
         index=None if chosen is None else 0,
-        format_func=lambda it: describe(runs[it]),
+        format_func=described(runs.values()).__getitem__,
         placeholder="Earlier comparisons",
         icon=":material/history:",
         label_visibility="collapsed",
-        width=520,
-        **address.bound("run", chosen),
+        width=720,
+        **address.bound("run", chosen, write=open_run),
     )
     return runs.get(chosen or "")
 
@@ -84,13 +75,13 @@ labelled = sum(count for name, count in collection.categories().items() if name 
 key = collection, "comparing"
 with plain_errors():
     if ended := waiting.collect(key, "Comparing"):
-        address.change(run=ended)
+        open_run(ended)
 busy = waiting.running(key)
 runs = {run.id: run for run in collection.runs()}
 if not labelled and not runs:
     advice = (
-        "Measures are scored by how well they find pictures of the same category. Tick some "
-        "pictures in the gallery and give them one, or import a labels file in Collections."
+        "Each way to search is scored by how well it finds pictures of the same category. Tick "
+        "some in the gallery and give them one, or import a labels file in Collections."
     )
     raise frame.next_step(
         "Give some pictures a category first", advice, "Open the gallery", "search"
@@ -105,7 +96,7 @@ if not busy:
     )
     if planner.open:
         with planner, plain_errors():
-            st.caption("See which measure is best at finding each picture's own category.")
+            st.caption("See which way to search is best at finding each picture's own category.")
             planning.form(collection, labelled)
 if runs:
     show_run(collection, runs, busy)

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, waiting
+from nearsight.dashboard import controls, waiting
 from nearsight.dashboard.jobs import Stopped
 from nearsight.dashboard.presses import pressed
-from nearsight.dashboard.text import counted, duration
+from nearsight.dashboard.screens.compare.place import open_run
+from nearsight.dashboard.text import counted, duration, way_title
+from nearsight.engine.settings import WAYS
 
 _SAMPLES = (50, 200, 1000)
 _EPSILON_FACTORS = (0.5, 0.75, 1, 1.25, 1.5)  # Suggestions, around the usual value.
@@ -28,7 +31,7 @@ def start(collection: ns.Collection, settings: Sequence[ns.Settings], count: int
         return begun[-1].id
 
     waiting.start((collection, "comparing"), work)
-    address.change(run=None)
+    open_run(None)
     st.rerun()
 
 
@@ -39,26 +42,46 @@ def resume(collection: ns.Collection, run: ns.Run) -> None:
         return run.id
 
     waiting.start((collection, "comparing"), work)
-    address.change(run=run.id)
+    open_run(run.id)
     st.rerun()
 
 
 def _epsilons(usual: Sequence[ns.ResolvedSettings]) -> list[float]:
+    """What was typed stays, whatever else changes. The suggestions stand in for an empty box."""
     bases = [it.epsilon for it in usual if it.epsilon is not None]
     hint = f"Try several values, to find the best. {controls.EPSILON_HINT}"
-    if not st.toggle("Sweep ε", help=hint, disabled=not bases) or not bases:
+    if not st.toggle("Sweep ε", key="sweep", help=hint, disabled=not bases) or not bases:
         return []
     suggested = sorted({float(f"{base * it:.2g}") for base in bases for it in _EPSILON_FACTORS})
     typed = st.text_input(
-        "ε values", " ".join(f"{it:g}" for it in suggested), label_visibility="collapsed"
+        "ε values",
+        key="epsilons",
+        placeholder=" ".join(f"{it:g}" for it in suggested),
+        label_visibility="collapsed",
+        persist_state="session",
     )
     try:
-        return [float(it) for it in re.split(r"[,;]*\s+|;|,(?=\d*\.)", typed.strip(" ,;")) if it]
+        values = re.split(r"[,;]*\s+|;|,(?=\d*\.)", typed.strip(" ,;"))
+        return [float(it) for it in values if it] or suggested
     except ValueError as error:
         raise ns.NearsightError("Write the ε values with points and spaces: 0.4 0.6 0.8") from error
 
 
-def form(collection: ns.Collection, images: int) -> None:
+def _ways(collection: ns.Collection) -> list[ns.ResolvedSettings]:
+    """A way that needs a model is chosen at first only if the collection has it."""
+    usual = ["auto", "look", *["subject"] * collection.is_prepared(by="subject")]
+    chosen = st.pills(
+        "Ways to search",
+        WAYS,
+        selection_mode="multi",
+        default=usual,
+        format_func=way_title,
+        key="ways",
+    )
+    return list(collection.combinations(by=chosen)) if chosen else []
+
+
+def _measures(collection: ns.Collection) -> list[ns.ResolvedSettings]:
     measures = st.pills(
         "Measures",
         list(ns.MEASURES),
@@ -76,31 +99,38 @@ def form(collection: ns.Collection, images: int) -> None:
     )
     with middle, st.container(gap="xxsmall"):
         epsilons = _epsilons(collection.combinations(measure=measures, probes=probes))
+    rerank = [
+        it.name for it in ns.RERANKERS.values() if right.toggle(f"With {it.name}", help=it.summary)
+    ]
+    choices = {"measure": measures, "probes": probes, "epsilon": epsilons}
+    return list(collection.combinations(**choices, rerank=",".join(rerank))) if measures else []
+
+
+def form(collection: ns.Collection, images: int) -> None:
+    ways = _ways(collection)
+    covered = {replace(it, by=None) for it in ways}
+    settings = (*ways, *(it for it in _measures(collection) if it not in covered))
     samples = [*(size for size in _SAMPLES if size < images), 0]
-    count = right.segmented_control(
-        "Queries",
+    count = st.segmented_control(
+        "Pictures to search with",
         samples,
         default=samples[:2][-1],
         required=True,
         format_func=lambda it: f"{it or 'All'}",
     )
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-    with bar:
-        run = pressed("Run the comparison", type="primary", disabled=not measures)
-    rerank = ",".join(name for name in ns.RERANKERS if bar.toggle(f"With {name}"))
-    settings = collection.combinations(
-        measure=measures, probes=probes, epsilon=epsilons, rerank=rerank
-    )
-    if run:
-        start(collection, settings, count or None)
-    if measures:
-        for it in settings:
-            waiting.prepare(collection, it)
-        seconds = waiting.answer(
-            collection,
-            (settings, count),
-            "Estimating the time",
-            lambda _: collection.estimate_seconds(settings, count or None),
-        )
-        estimate = f"about {duration(int(seconds) + 1)}" + f", and more for {rerank}" * bool(rerank)
-        bar.markdown(f":material/timer: {counted(len(settings), 'setting')}: {estimate}")
+    for it in settings:  # This comes first, since running would fetch a model without asking.
+        waiting.prepare(collection, it)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if pressed("Run the comparison", type="primary", disabled=not settings):
+            start(collection, settings, count or None)
+        if settings:
+            seconds = waiting.answer(
+                collection,
+                (settings, count),
+                "Estimating the time",
+                lambda _: collection.estimate_seconds(settings, count or None),
+            )
+            estimate = f"{counted(len(settings), 'setting')}: about {duration(int(seconds) + 1)}"
+            rerankers = dict.fromkeys(name for it in settings for name in it.rerankers)
+            more = f", and more for {', '.join(rerankers)}" * bool(rerankers)
+            st.markdown(f":material/timer: {estimate}{more}")

@@ -16,8 +16,11 @@ class Asked:
 
     like: tuple[NamedPicture, ...]
     result: NamedPicture
-    box: tuple[int, ...] | None
     example: int | None = None
+
+    @property
+    def boxed(self) -> bool:
+        return any(it.box for it in self.like)
 
     def explain(self, collection: ns.Collection, settings: ns.ResolvedSettings) -> ns.Explanation:
         """Until it is there, halt the page with its progress."""
@@ -28,9 +31,7 @@ class Asked:
             collection,
             (self, settings),
             f"Comparing the two by {settings.method.title}",
-            lambda _: collection.explain(
-                like, other, box=self.box, example=self.example, settings=settings
-            ),
+            lambda _: collection.explain(like, other, example=self.example, settings=settings),
         )
 
     def names(self, why: ns.Explanation) -> list[str]:

@@ -42,11 +42,11 @@ def _standing(collection: ns.Collection, pair: Asked, why: ns.Explanation) -> st
     query = pair.like[why.example]
     if query.key == pair.result.key:
         return "finds the query itself"
-    found = PageSearch((query,), why.settings, _RANKED).run(collection)
-    paths = [hit.path for hit in found.hits if hit.path != query.key]
+    found = PageSearch((query,), why.settings, _RANKED).others(collection)
+    paths = [hit.path for hit in found.hits]
     if pair.result.key not in paths:
         return f"does not rank it in the first {len(paths):,}"
-    rank, others = paths.index(pair.result.key) + 1, len(collection) - len(found.hits) + len(paths)
+    rank, others = paths.index(pair.result.key) + 1, len(collection) - (query.slot == "like")
     return f"ranks it {'' if found.exact else 'about '}{rank:,} of {others:,}"
 
 

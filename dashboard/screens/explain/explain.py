@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+import nearsight as ns
 from nearsight.dashboard import address, frame, question
-from nearsight.dashboard.components import gallery
+from nearsight.dashboard.components import gallery, uploading, viewer
 from nearsight.dashboard.screens.explain import contrast, pair, single
 from nearsight.dashboard.screens.explain.asked import OWN, Asked
 
@@ -17,8 +18,11 @@ VIEWS = {
 }
 
 
-def choose_view(boxed: bool) -> str:
-    views = [it for it in VIEWS if it != "contrast" or not boxed]  # A box has one measure.
+def choose_view(like: Sequence[question.NamedPicture]) -> str:
+    """A box and words each have one measure, and words have no inside."""
+    worded = [it.slot == "words" for it in like]
+    absent = {"contrast": like[0].box or any(worded), "query": all(worded)}
+    views = [it for it in VIEWS if not absent.get(it)]
     view = address.choice("view", views) or "pair"
     st.segmented_control(
         "View",
@@ -48,20 +52,29 @@ def choose_example(examples: Sequence[question.NamedPicture], unchosen: str) -> 
     return None if chosen is None else list(names).index(chosen)
 
 
-collection = frame.collection()
-if not (examples := question.examples(collection)):
-    invitation = "Press **Why?** on any search result, or click a picture to look inside it."
-    gallery.gallery(collection, invitation, "Look inside this picture")
-else:
-    results, box = question.pictures(collection, "other"), question.box()
+def show(collection: ns.Collection, like: tuple[question.NamedPicture, ...]) -> None:
+    pictures, results = question.examples(collection), question.pictures(collection, "other")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Results" if results else "Find similar", icon=":material/arrow_back:"):
             address.visit("search", **address.current() | dict.fromkeys(OWN))
-        view = choose_view(bool(box)) if results else "query"
-        unchosen = "The first example" if view == "query" else "The nearest example"
-        example = None if view == "result" else choose_example(examples, unchosen)
+        slides = [viewer.Slide(it, box=own.box) for it, own in zip(pictures, like, strict=False)]
+        viewer.button(collection, [*map(viewer.Slide, results[:1]), *slides], "explained")
+        view, example = choose_view(like) if results else "query", None
+        if view == "query":
+            example = choose_example(pictures, "The first example")
+        elif view != "result":
+            example = choose_example(like, "The nearest example")
     if view in ("query", "result"):
-        single.show(collection, results[0] if view == "result" else examples[example or 0])
+        single.show(collection, results[0] if view == "result" else pictures[example or 0])
     else:
-        show = pair.show if view == "pair" else contrast.show
-        show(collection, Asked(tuple(examples), results[0], box, example))
+        (pair if view == "pair" else contrast).show(collection, Asked(like, results[0], example))
+
+
+collection = frame.collection()
+like = question.queries(collection)
+if question.examples(collection) or (like and question.pictures(collection, "other")):
+    show(collection, like)
+else:
+    invitation = "Press **Why?** on any search result, or click a picture to look inside it."
+    uploading.button()
+    gallery.gallery(collection, invitation, "Look inside this picture")

@@ -39,7 +39,7 @@ def _opening(pair: Asked, why: ns.Explanation) -> None:
     if pair.like[1:]:
         nearest = ", the nearest example" * (pair.example is None)
         facts.append(f"from {pair.like[why.example].name}{nearest}")
-    facts.append("part of a picture" if pair.box else replace(why.settings, rerank="").label)
+    facts.append("part of a picture" if pair.boxed else replace(why.settings, rerank="").label)
     with st.container(gap="xxsmall"):
         st.markdown(f"### {literal(why.summary())}")
         st.caption(literal(" · ".join(facts)))
@@ -96,7 +96,7 @@ def show(collection: ns.Collection, pair: Asked) -> None:
     top = st.container()  # The controls are drawn first, since the explanation may halt the page.
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("#### How the distance is worked out", width="stretch")
-        if not pair.box:
+        if not pair.boxed:
             choose_measure(settings)
             controls.tuning(settings)
         st.selectbox(

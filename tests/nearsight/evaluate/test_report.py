@@ -68,7 +68,8 @@ def test_the_first_hit_recall_reciprocal_rank_and_gain_are_scikit_learns():
 
 
 def test_the_worst_queries_of_a_category_or_of_one_confusion_come_first():
-    scores, wrong = EVALUATION.results[0], (HITS[0, :, :20] == "a").sum(axis=1)
+    leading = np.arange(20) < RELEVANT[0].sum(axis=1, keepdims=True)
+    scores, wrong = EVALUATION.results[0], (leading & (HITS[0, :, :20] == "a")).sum(axis=1)
     listed = [it.average_precision for it in scores.worst("b")]
     assert listed == pytest.approx(sorted(areas(RELEVANT[0, CATEGORIES == "b"])))
     assert scores.worst("b", "b") == scores.worst("b")
