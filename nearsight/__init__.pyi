@@ -9,6 +9,8 @@ from .collection import name_for as name_for
 from .demos import demo as demo
 from .doctor import Finding as Finding
 from .doctor import diagnose as diagnose
+from .duplicates.pairs import Related as Related
+from .duplicates.pairs import RelatedSide as RelatedSide
 from .engine.devices import device as device
 from .engine.evaluation.metrics import RECALL_LEVELS as RECALL_LEVELS
 from .engine.explanation.classes import Classes as Classes

@@ -14,6 +14,7 @@ import numpy as np
 
 from nearsight import models
 from nearsight.duplicates.groups import find_duplicates
+from nearsight.duplicates.pairs import Related
 from nearsight.engine.pipeline import PIPELINE, reading
 from nearsight.engine.probes import probe_set
 from nearsight.engine.settings import Options, ResolvedSettings, Settings
@@ -652,7 +653,21 @@ class Collection:
             >>> for keep, *copies in photos.duplicates():
             ...     print(keep.path, len(copies))
         """
-        return find_duplicates(self._store, reporter(progress))
+        return find_duplicates(self._store, (), reporter(progress))
+
+    def related(self, progress: Reporter = quiet) -> list[Related]:
+        """Pairs that are no true copies: edits of one picture, bursts, and documents on one form.
+
+        Args:
+            progress: Is told how far the work has got.
+
+        Example:
+            >>> for pair in photos.related():
+            ...     print(pair.paths, pair.relation)
+        """
+        from nearsight.duplicates.related import find_related  # OpenCV is slow to import.
+
+        return find_related(self._store, (), reporter(progress))
 
     def layout(self, probes: str | None = None, progress: Reporter = quiet) -> Layout:
         """A 2D map on which similar images lie close together.

@@ -1,6 +1,9 @@
 """`nearsight duplicates`."""
 
 from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Option
 
 import nearsight as ns
 from nearsight.cli.app import Json, Name, app, opened
@@ -10,17 +13,33 @@ from nearsight.cli.stopping import stoppable
 
 @app.command()
 @stoppable
-def duplicates(collection: Name, as_json: Json = False) -> None:
+def duplicates(
+    collection: Name,
+    related: Annotated[
+        bool, Option("--related", help="Also list edited copies, bursts and documents on one form.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """List groups of true copies: resized, recompressed, retagged or slightly trimmed."""
     with progress_bar() as progress:
-        groups = opened(collection).duplicates(progress)
+        photos = opened(collection)
+        groups, pairs = photos.duplicates(progress), photos.related(progress) if related else []
     if as_json:
-        print_json({"groups": [[image.path for image in group] for group in groups]})
-    elif groups:
+        found = {"groups": [[image.path for image in group] for group in groups]}
+        print_json(found | ({"related": [it.to_dict() for it in pairs]} if related else {}))
+        return
+    if groups:
         rows = (row for number, group in enumerate(groups, 1) for row in _rows(number, group))
         print_table(["Group", "Size", "Path", "Note"], rows)
     else:
         say("No duplicates.")
+    if pairs:
+        say("")
+        print_table(
+            ["Relation", "Picture", "Related to"], ([it.relation, *it.paths[::-1]] for it in pairs)
+        )
+    elif related:
+        say("No related pictures.")
 
 
 def _rows(number: int, group: "list[ns.Image]") -> Iterator[list[object]]:

@@ -1,5 +1,7 @@
 """The groups of copies in a collection."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from nearsight.duplicates.notes import Notes
@@ -7,15 +9,18 @@ from nearsight.duplicates.originals import Originals
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.snapshot import Image, Snapshot
 from nearsight.progress import Reporter
+from nearsight.search.filters import Filter, passing
 
 
-def find_duplicates(store: CollectionStore, progress: Reporter) -> list[list[Image]]:
+def find_duplicates(
+    store: CollectionStore, filters: Sequence[Filter], progress: Reporter
+) -> list[list[Image]]:
     """Groups of true copies, largest first. In each, the one to keep comes first."""
     from nearsight.duplicates.grouping import Grouping  # OpenCV and SciPy are slow to import.
 
-    notes = Notes(store)
-    originals = Originals(Snapshot.of(store), notes, progress)
-    try:
+    notes, snapshot = Notes(store), Snapshot.of(store)
+    originals = Originals(snapshot, notes, progress, passing(snapshot, filters))
+    with notes.saving(tidy=not filters):
         members = Grouping(originals).groups()
         taken = {it for group in members.values() for it in group}
         identical = set(np.flatnonzero(originals.name_counts > 1).tolist()) - taken
@@ -24,10 +29,6 @@ def find_duplicates(store: CollectionStore, progress: Reporter) -> list[list[Ima
             lambda it: _images(originals, it, members.get(it, [])),
             sorted(identical | set(members)),
         )
-    except BaseException:
-        notes.save()
-        raise
-    notes.save(finished=True)
     return sorted((it for it in groups if len(it) > 1), key=lambda it: (-len(it), it[0].path))
 
 

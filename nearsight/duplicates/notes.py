@@ -3,7 +3,8 @@
 import io
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,16 @@ from nearsight.index_store.collections import CollectionStore
 
 _VERSION = 1  # Raise this with any change to how pictures are compared.
 _KIND, _SAVED_EVERY_SECONDS = "copies", 30
-_ANSWERS, _OUTLINES = (f"{name}-{_VERSION}-{PIPELINE}" for name in ("answers", "outlines"))
+_OUTLINES = f"outlines-{_VERSION}-{PIPELINE}"
 
 
 class Notes:
     """Answers that JSON can hold. Saving drops those that this search has no use for."""
 
-    def __init__(self, store: CollectionStore) -> None:
+    def __init__(self, store: CollectionStore, topic: str = "answers") -> None:
+        self._name = f"{topic}-{_VERSION}-{PIPELINE}"
         self._store, self._due = store, time.monotonic() + _SAVED_EVERY_SECONDS
-        self._answers: dict[str, Any] = json.loads(bytes(self._load(_ANSWERS) or b"{}"))
+        self._answers: dict[str, Any] = json.loads(bytes(self._load(self._name) or b"{}"))
         self._used: set[str] = set()
         self._changed = False
 
@@ -49,7 +51,17 @@ class Notes:
     def save(self, finished: bool = False) -> None:
         if self._changed:
             kept = {it: self._answers[it] for it in self._used} if finished else self._answers
-            derived.save(self._store, _KIND, _ANSWERS, json.dumps(kept).encode())
+            derived.save(self._store, _KIND, self._name, json.dumps(kept).encode())
+
+    @contextmanager
+    def saving(self, tidy: bool) -> Iterator[None]:
+        """Save at the end, however it comes. Only a search of everything may be `tidy`."""
+        try:
+            yield
+        except BaseException:
+            self.save()
+            raise
+        self.save(finished=tidy)
 
     def save_if_due(self) -> None:
         if time.monotonic() > self._due:

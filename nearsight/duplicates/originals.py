@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image as Pillow
 
 from nearsight.duplicates.notes import Notes
+from nearsight.engine.arrays import Indices
 from nearsight.engine.threads import THREADS, spread
 from nearsight.errors import NearsightError
 from nearsight.files.content import digest_of, read_file
@@ -56,13 +57,17 @@ class Standing:
 class Originals:
     """Contents are known by their place in order of digest, so no result depends on a name."""
 
-    def __init__(self, snapshot: Snapshot, notes: Notes, progress: Reporter) -> None:
+    def __init__(
+        self, snapshot: Snapshot, notes: Notes, progress: Reporter, among: Indices
+    ) -> None:
         self.notes, self._snapshot, self._progress = notes, snapshot, progress
-        digests = np.array(snapshot.column("digest"), "S")
-        self._order = np.argsort(digests, kind="stable")
+        digests = np.array(snapshot.column("digest", among), "S")
+        order = np.argsort(digests, kind="stable")
         self.digests, self._starts, self.name_counts = np.unique(
-            digests[self._order], return_index=True, return_counts=True
+            digests[order], return_index=True, return_counts=True
         )
+        self._order = among[order]
+        self.positions = self._order[self._starts]  # Of one image with each content.
         self._files: dict[int, list[tuple[Standing, Image]]] = {}
 
     def each(

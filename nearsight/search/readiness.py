@@ -1,4 +1,4 @@
-"""Which model's probes a search can use at once: with no download, no wait and no image left out."""
+"""Whether a search can use a model at once: with no download, no wait and no image left out."""
 
 import numpy as np
 
