@@ -15,7 +15,7 @@ from nearsight.errors import NearsightError
 DEFAULT_MEASURE = "tnm"
 TILE, TILE_EPSILON, COLOURS = 10, 0.1, 10
 LARGEST_TILE, MOST_COLOURS, LONGEST_SHORTLIST = 10_000, 256, 100_000
-DIFFUSION = "diffusion"
+DIFFUSION, GEOMETRY = "diffusion", "geometry"
 WAYS = ("auto", "look", "subject", "object")
 MODEL_PROBES = ("subject", "semantic")  # The sets that a pretrained model computes, best first.
 _STEPS_IN_EPSILON = 10

@@ -20,6 +20,7 @@ class View:
     settings: ResolvedSettings
     tables: Tables
     progress: Reporter
+    keypoints: Tables | None = None  # If the settings need them.
 
     def load(self, positions: Indices) -> Batch:
         return Batch.of_tables(self.tables.read(positions), self.settings)
