@@ -42,6 +42,7 @@ from .explanation.disputes import disputes as disputes
 from .explanation.flows import BoxExplanation as BoxExplanation
 from .explanation.flows import FlowExplanation as FlowExplanation
 from .explanation.imbalances import ImbalanceExplanation as ImbalanceExplanation
+from .explanation.matches import MatchExplanation as MatchExplanation
 from .explanation.pair import account as account
 from .explanation.pair import explain as explain
 from .explanation.pair import treatment as treatment
@@ -73,6 +74,7 @@ from .progress import Reporter as Reporter
 from .search.filters import InCategory as InCategory
 from .search.filters import Named as Named
 from .search.queries.boxes import Box as Box
+from .search.queries.words import Words as Words
 from .search.request import Request as Request
 from .search.rerankers import RERANKERS as RERANKERS
 from .search.results import Hit as Hit

@@ -50,7 +50,7 @@ from nearsight.search import answers, ways
 from nearsight.search.filters import filters_for, passing
 from nearsight.search.queries import Query
 from nearsight.search.queries.lookup import PictureQuery, picture_source
-from nearsight.search.request import Request, listed, with_box
+from nearsight.search.request import Request, as_words, listed, with_box
 from nearsight.search.results import Result
 from nearsight.workers import LOCAL, workers
 
@@ -571,22 +571,27 @@ class Collection:
 
     def search(
         self,
-        query: Query | Iterable[Query],
+        query: Query | Iterable[Query] = (),
         *,
+        words: str | Sequence[str] | None = None,
         top: int = 20,
         unlike: Query | Iterable[Query] = (),
+        unlike_words: str | Sequence[str] | None = None,
         category: str | None = None,
         box: Sequence[float] | None = None,
         progress: Reporter = quiet,
         **options: Unpack[Options],
     ) -> Result:
-        """Find the images that are nearest to one or more examples.
+        """Find the images that are nearest to one or more examples, or to words.
 
         Args:
             query: A picture, a signature, a `Box`, an image from the collection or its path
                 there, or a list of those.
+            words: A name or a description of what is wanted, alone or beside the examples. This
+                needs the subject probes, whose models are downloaded if they are not here.
             top: The number of hits.
             unlike: Examples of what is not wanted.
+            unlike_words: A name or a description of what is not wanted.
             category: Search this category alone.
             box: Find this part of the first example: X, Y, width and height in its pixels.
             progress: Is told how far any long work has got.
@@ -602,8 +607,9 @@ class Collection:
         Example:
             >>> photos.search(["cat.jpg", "dog.jpg"], unlike="car.jpg", measure="emd", top=5)
         """
-        like, asked = with_box(listed(query), box), Settings.of(**options)
-        request = Request(like, listed(unlike), asked, filters_for(category), top)
+        like, asked = with_box([*listed(query), *as_words(words)], box), Settings.of(**options)
+        unwanted = [*listed(unlike), *as_words(unlike_words)]
+        request = Request(like, unwanted, asked, filters_for(category), top)
         return self.answer(request, progress)
 
     def answer(self, request: Request, progress: Reporter = quiet) -> Result:

@@ -53,7 +53,7 @@ MEASURE = Option(
 PROBES = Option(
     "--probes",
     metavar="P",
-    help="A set (perceptual, the default; paper; semantic) or probes joined by commas, such as "
+    help="A set (perceptual, the default; paper; subject; semantic) or probes joined by commas, such as "
     "l,a,b. Tile measures default to norm-g,pal.",
 )
 EPSILON = Option(
@@ -65,7 +65,9 @@ ROUNDING = Option(
     "--rounding", metavar="R", help="The grid for tile probes (default a tenth of ε; 0 for none)."
 )
 RERANK = Option(
-    "--rerank", metavar="R", help='Re-order results by these, joined by commas: diffusion, or "".'
+    "--rerank",
+    metavar="R",
+    help='Re-order results by these, joined by commas: neighbours, geometry, diffusion, or "".',
 )
 SIZE_WEIGHT = Option(
     "--size-weight", metavar="W", help="How much a region's size counts as a feature in tNM."

@@ -39,11 +39,14 @@ def _box(text: str) -> tuple[float, float, float, float]:
 @app.command()
 @stoppable
 def search(
-    images: Annotated[
-        list[str],
-        Argument(metavar="IMAGE", help="Example pictures, or paths in the collection."),
-    ],
     collection: Name,
+    images: Annotated[
+        list[str] | None,
+        Argument(metavar="[IMAGE]...", help="Example pictures, or paths in the collection."),
+    ] = None,
+    words: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="What is wanted, in words.")
+    ] = None,
     by: Annotated[str | None, BY] = None,
     measure: Annotated[str | None, MEASURE] = None,
     probes: Annotated[str | None, PROBES] = None,
@@ -60,13 +63,18 @@ def search(
     unlike: Annotated[
         list[str] | None, Option(metavar="IMAGE", help="An example of what is not wanted.")
     ] = None,
+    unlike_words: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="What is not wanted, in words.")
+    ] = None,
     box: Annotated[
         str | None, Option(metavar="X,Y,W,H", help="Find this part of the picture, in pixels.")
     ] = None,
     category: Annotated[str | None, Option(metavar="C", help="Search this category alone.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Find the images in a collection that look most like the examples."""
+    """Find the images in a collection that best match example pictures, words or both."""
+    if not images and not words:
+        raise BadParameter("give an example picture, or --words.", param_hint="IMAGE")
     check_exclusive(exact, shortlist)
     settings = ns.Settings(
         measure, probes, epsilon, size_weight, tile, colours, rounding, exact, shortlist, rerank, by
@@ -74,7 +82,9 @@ def search(
     part = None if box is None else _box(box)
     with progress_bar() as progress:
         result = opened(collection).search(
-            images,
+            images or [],
+            words=words,
+            unlike_words=unlike_words,
             top=top,
             unlike=unlike or [],
             category=category,
@@ -87,7 +97,19 @@ def search(
         print_json(result.to_dict())
         return
     hits = enumerate(result.hits, start=1)
-    rows = ([rank, f"{hit.distance:.4f}", hit.category or "", hit.path] for rank, hit in hits)
-    print_table(["Rank", "Distance", "Category", "Path"], rows)
+    rows = [
+        [rank, f"{it.distance:.4f}", it.category or "", it.path, _remark(it)] for rank, it in hits
+    ]
+    columns = ["Rank", "Distance", "Category", "Path", *["Note"] * any(row[-1] for row in rows)]
+    print_table(columns, (row[: len(columns)] for row in rows))
+    if not result.hits:
+        note("There are no images to show.")
+        return
+    note(result.account + (f" Try --by {result.advice}." if result.advice else ""))
     outcome = f"{result.settings.label}: {'exact' if result.exact else 'not exact'}."
-    note(" ".join([outcome, *result.caveats]) if result.hits else "There are no images to show.")
+    note(" ".join([outcome, *result.caveats]))
+
+
+def _remark(hit: "ns.Hit") -> str:
+    place = "at {},{},{},{}".format(*hit.box) if hit.box else ""
+    return " ".join(filter(None, ["verified" * hit.verified, "weak" * hit.weak, place]))

@@ -71,7 +71,7 @@ def explain_hit(
         example = _nearest(open_view(store, settings, quiet), like, other) if like[1:] else 0
     elif not isinstance(example, int | np.integer) or example not in range(len(like)):
         raise NearsightError(f"The examples are numbered from 0 to {len(like) - 1}.")
-    why = kind_of([like[example]]).explain(Snapshot.of(store), like[example], other, settings)
+    why = kind_of(like).explain_example(Snapshot.of(store), like, example, other, settings)
     return replace(why, example=int(example))
 
 

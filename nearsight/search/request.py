@@ -9,7 +9,7 @@ from nearsight.engine.settings import Settings
 from nearsight.errors import NearsightError
 from nearsight.files.pictures import content_of
 from nearsight.search.filters import Filter
-from nearsight.search.queries import Box, Query
+from nearsight.search.queries import Box, Query, Words
 
 MOST_HITS, MOST_EXAMPLES = 100_000, 200
 
@@ -19,7 +19,7 @@ class Request:
     """One search, which `Collection.answer` carries out.
 
     Attributes:
-        like: The examples of what is wanted: pictures, signatures, images or boxes.
+        like: The examples of what is wanted: pictures, signatures, images, boxes or words.
         unlike: Examples of what is not wanted.
         settings: How to compare and re-order. The collection's defaults fill in the rest.
         filters: Only the images that pass them all are ranked.
@@ -39,7 +39,7 @@ class Request:
         vars(self).update(like=listed(self.like), unlike=listed(self.unlike))
         vars(self).update(top=checked_count(self.top, "The number of results", MOST_HITS))
         if not self.like:
-            raise NearsightError("A search needs at least one example of what is wanted.")
+            raise NearsightError("A search needs at least one example of what is wanted, or words.")
         checked_count(len(self.like) + len(self.unlike), "The number of examples", MOST_EXAMPLES)
 
 
@@ -52,10 +52,18 @@ def listed(queries: Any) -> tuple[Query, ...]:
     return () if queries is None else (queries,)
 
 
+def as_words(texts: Any) -> tuple[Words, ...]:
+    """One text or several, each of which is a query of its own."""
+    each = texts if isinstance(texts, list | tuple) else [] if texts is None else [texts]
+    return tuple(it if isinstance(it, Words) else Words(it) for it in each)
+
+
 def with_box(like: Sequence[Query], bounds: Sequence[float] | None) -> Sequence[Query]:
     """The examples, with a box drawn on the first if there are `bounds`."""
     if bounds is None or not like:
         return like
+    if isinstance(like[0], Words):
+        raise NearsightError("A box needs a picture to be drawn on, as the first example.")
     if isinstance(like[0], Box):
         raise NearsightError("The first example is a box already.")
     return [Box(like[0], bounds), *like[1:]]

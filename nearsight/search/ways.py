@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nearsight.engine.probes import PROBE_SETS
-from nearsight.engine.settings import MODEL_PROBES, ResolvedSettings, Settings
+from nearsight.engine.probes import subject
+from nearsight.engine.settings import GEOMETRY, MODEL_PROBES, ResolvedSettings, Settings
 from nearsight.engine.signature import Signature
 from nearsight.errors import NearsightError
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.defaults import has_defaults, load_defaults
-from nearsight.search.queries import Box, Query, kind_of
+from nearsight.search.queries import Box, Query, Words, kind_of
 from nearsight.search.readiness import is_ready
 from nearsight.search.rerankers import RERANKERS, rerankers_for
 
-_LOOK_MEASURE, _SUBJECT_MEASURE = "soft-tnm", "irm"  # The best on each kind of probes.
-_NEIGHBOURS, _GEOMETRY = "neighbours", "geometry"
+_BEST_MEASURES = {None: "soft-tnm", "subject": subject.MEASURE, "semantic": "irm"}  # By probes.
+_NEIGHBOURS = "neighbours"
 
 
 def for_search(
@@ -53,20 +53,21 @@ def as_default(store: CollectionStore, asked: Settings) -> ResolvedSettings | No
 
 def _filled(store: CollectionStore, asked: Settings, queries: Sequence[Query]) -> Settings:
     if asked.by == "object":  # Geometry is what this way is, so it is never left out.
-        rerank = [*(it for it in asked.rerankers if it != _GEOMETRY), _GEOMETRY]
-        way = Settings(_LOOK_MEASURE, by=asked.by).changed(**vars(asked))
+        rerank = [*(it for it in asked.rerankers if it != GEOMETRY), GEOMETRY]
+        way = Settings(_BEST_MEASURES[None], by=asked.by).changed(**vars(asked))
         return replace(way, rerank=",".join(it for it in rerank if it in RERANKERS))
     probes = MODEL_PROBES[0] if asked.by == "subject" else _best_ready(store, asked, queries)
-    rerank = [] if asked.exact else [_NEIGHBOURS, _GEOMETRY][: 1 if asked.by == "subject" else 2]
+    rerank = [] if asked.exact else [_NEIGHBOURS, GEOMETRY][: 1 if asked.by == "subject" else 2]
     rerank = [it for it in rerank if it in RERANKERS]
-    probes = probes if probes is None or probes in PROBE_SETS else "semantic"
-    measure = _SUBJECT_MEASURE if probes else _LOOK_MEASURE
+    measure = _BEST_MEASURES[probes]
     return Settings(measure, probes, rerank=",".join(rerank), by=asked.by).changed(**vars(asked))
 
 
 def _best_ready(store: CollectionStore, asked: Settings, queries: Sequence[Query]) -> str | None:
-    """Only the first model's regions are fine enough for a box."""
+    """Only the first model's regions are fine enough for a box. Words can use no other."""
+    if any(isinstance(it, Words) for it in queries):
+        return MODEL_PROBES[0]
     if asked.probes or any(isinstance(it, Signature) for it in queries):
         return None
     sets = MODEL_PROBES[:1] if any(isinstance(it, Box) for it in queries) else MODEL_PROBES
-    return next((it for it in sets if it in PROBE_SETS and is_ready(store, it)), None)
+    return next((it for it in sets if is_ready(store, it)), None)
