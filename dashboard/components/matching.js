@@ -38,7 +38,7 @@ function card({ light, label, amount }, number, { colours }) {
 }
 
 // Each picture is faded, and its lit shape is drawn again on top with a glow on the inner side.
-function lighting({ shapes, lines }, { pictures, colours }) {
+function lighting({ shapes, lines, frame }, { pictures, colours }) {
   const lit = shapes.map((d, at) =>
     svg("g", { color: colours[at], "clip-path": `url(#frame-${at})` },
       svg("rect", { class: "veil", ...area(pictures[at].bounds) }),
@@ -48,7 +48,8 @@ function lighting({ shapes, lines }, { pictures, colours }) {
   const joins = lines.map(([x1, y1, x2, y2]) => svg("g", {},
     svg("line", { class: "halo", x1, y1, x2, y2 }), svg("line", { x1, y1, x2, y2 }),
     svg("circle", { cx: x1, cy: y1, fill: colours[0] }), svg("circle", { cx: x2, cy: y2, fill: colours[1] })));
-  return [...lit, svg("g", { class: lines.length > 1 ? "joins many" : "joins" }, ...joins)];
+  const dashes = frame ? ["halo", ""].map((kind) => svg("path", { class: `dashes ${kind}`, d: frame })) : [];
+  return [...lit, ...dashes, svg("g", { class: lines.length > 1 ? "joins many" : "joins" }, ...joins)];
 }
 
 function stageOf({ pictures, names, colours, overlay, tall }, captions) {

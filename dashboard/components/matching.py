@@ -16,11 +16,13 @@ def matching(scene: Scene, names: Sequence[str], key: str, tall: int = 40) -> in
     `key` names the scene. Its pictures take at most `tall` percent of the window's height.
     """
     held: dict[str, int | None] = st.session_state.setdefault("held", {})
-    colours = [palette.QUERY, palette.RESULT][-len(names) :]
+    colours = [palette.QUERY, palette.RESULT][-len(scene.pictures) :]
 
     def hold(event: dict[str, int | str | None]) -> None:
         st.session_state.held = {event["key"]: event["at"]}
 
-    data = {**asdict(scene), "names": names, "colours": colours, "tall": tall}
-    mount("matching", "matching", data | {"key": key, "held": held.get(key)}, hold)
+    data = {**asdict(scene), "names": names[-len(colours) :], "colours": colours, "tall": tall}
+    mount(
+        "matching", f"matching-{bool(scene.rows)}", data | {"key": key, "held": held.get(key)}, hold
+    )
     return held.get(key)

@@ -1,10 +1,12 @@
 """The scene of each kind of explanation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 import nearsight as ns
+from nearsight.dashboard.figures.outlines import path
 from nearsight.dashboard.figures.scenes import Cutout, Light, Row, Scene, light, panels
 from nearsight.explanation.wording import SIDES, percent
 
@@ -18,10 +20,10 @@ def apportioned(values: Sequence[float], total: int) -> list[int]:
     return list(whole.tolist())
 
 
-def _label(why: ns.Explanation, term: ns.Term) -> str:
+def _label(why: ns.Explanation, term: ns.Term, first: int = 0) -> str:
     if term.gathered:
         return f"{term.gathered:,} more"
-    areas = zip(why.sides, term.members, strict=True)
+    areas = zip(why.sides[first:], term.members[first:], strict=True)
     shares = (percent(it.signature.weights[at].sum()) for it, at in areas if len(at))
     return " · ".join(shares).replace("under ", "<")
 
@@ -46,12 +48,29 @@ def of_terms(why: ns.Explanation, terms: Sequence[ns.Term]) -> Scene:
             subtotal = f"{sum(add for _, add in own) / 1000:.3f}"
             rows.append(Row(title, f"adds {subtotal}" * summed, cutouts))
             sums.append(f"{subtotal} from {title.lower()}")
-    caption = "What matched is outlined, and the rest is faded. Point at a cut-out to find it."
+    caption = "What matched is outlined, and the rest is hatched. Point at a cut-out to find it."
     lit = light(both, why.matched, caption)
     if not any(lit.shapes):
         lit = Light([], "Nothing matched. Point at a cut-out to find it.")
     total = f"{' + '.join(sums)} = distance {distance}" * summed
     return Scene([it.placed for it in both], lit, rows, total)
+
+
+def of_match(why: ns.MatchExplanation, terms: Sequence[ns.Term]) -> Scene:
+    """Words have no picture, so then there is only the result's."""
+    first = int(why.left.picture is None)
+    shown, (x, y, width, height) = panels(why.sides[first:]), why.box
+    shares = apportioned([100 * why.shares[it.right].sum() for it in terms], 100)
+    cutouts = [
+        Cutout(light(shown, it.members[first:], it.note), _label(why, it, 1), f"{share}%")
+        for it, share in zip(terms, shares, strict=True)
+    ]
+    corners = np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]])
+    frame = path([corners * shown[-1].size + shown[-1].corner])
+    caption = "The regions that match are outlined, and the dashes frame the place that was found."
+    lit = replace(light(shown, why.matched[first:], caption), frame=frame)
+    row = Row(_ROWS[True], "with each region's share of the match", cutouts)
+    return Scene([it.placed for it in shown], lit, [row])
 
 
 def of_disputes(two: Sequence[ns.Explanation], disputes: Sequence[ns.Dispute]) -> Scene:

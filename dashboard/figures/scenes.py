@@ -27,6 +27,7 @@ class Light:
     shapes: list[str]
     caption: str
     lines: list[list[float]] = field(default_factory=list)
+    frame: str = ""  # A further path, drawn in dashes.
 
 
 @dataclass(frozen=True)

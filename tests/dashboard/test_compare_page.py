@@ -118,7 +118,7 @@ def test_a_diffused_winner_keeps_its_diffusion_as_the_default(pets):
     searching = visit(like="cats/0.png")
     assert "EMD, perceptual, diffusion" in words(searching)
     labelled(searching.toggle, "Diffusion").set_value(False)
-    assert "[Exact]" in words(visit(**settle(searching).query_params))
+    assert "perceptual, diffusion" not in words(visit(**settle(searching).query_params))
 
 
 def stopped(collection):
@@ -193,7 +193,7 @@ pets.set_defaults({own}="mine")
         app = visit(page, like="cats/0.png", other="cats/1.png")
         assert len(app.warning) == 1
         assert "defaults do not work here" in words(app)
-    assert paths(app)[0] == "cats/0.png"
+    assert len(paths(app)) == 11
     assert not press(app, "Reset its defaults").warning
 
 

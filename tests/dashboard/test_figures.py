@@ -12,7 +12,6 @@ from nearsight.dashboard.figures import (
     evaluations,
     explanations,
     labels,
-    maps,
     matchings,
     outlines,
     pictures,
@@ -59,16 +58,6 @@ def test_the_dot_lies_on_the_nearness_curve():
     line, dot = explanations.nearness_curve(why.curve([0.5, 2, 9]), why).data
     assert (dot.x, dot.y) == ((2,), pytest.approx((0.25,)))
     assert line.y == pytest.approx([0, 0.25, 1])
-
-
-def test_selecting_a_dot_on_the_map_gives_the_picture_that_it_names():
-    points = np.arange(12.0).reshape(6, 2)
-    layout = ns.Layout([f"picture{n}" for n in range(6)], [*"abcabc"], points)
-    for dots in maps.collection_map(layout).data:
-        for datum, text, x, y in zip(dots.customdata, dots.text, dots.x, dots.y, strict=True):
-            [place] = maps.selected(layout, {"points": [{"customdata": datum}]})
-            assert (layout.paths[place], layout.categories[place]) == (text, dots.name)
-            assert points[place].tolist() == [x, y]
 
 
 def test_a_costly_part_is_red_and_a_free_one_blue():

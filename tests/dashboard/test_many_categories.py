@@ -24,7 +24,7 @@ def test_every_page_works(count, tmp_path):
     first, second = (it.path for it in collection.images(names[-1]))
 
     assert paths(visit(category=names[-1])) == [first, second]
-    assert len(paths(visit(like=first, category=names[-1]))) == 2
+    assert paths(visit(like=first, category=names[-1])) == [second]
     assert "Distance" in words(visit("explain", like=first, other=second))
     assert len(figures(visit("explore"))[0]["data"]) == min(count, 25)
     assert f"in {count:,} categor" in words(visit("collections"))

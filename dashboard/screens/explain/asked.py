@@ -19,8 +19,9 @@ class Asked:
     example: int | None = None
 
     @property
-    def boxed(self) -> bool:
-        return any(it.box for it in self.like)
+    def whole(self) -> bool:
+        """Whether all are whole pictures. A box and words each have one measure of their own."""
+        return not any(it.box or it.slot == "words" for it in self.like)
 
     def explain(self, collection: ns.Collection, settings: ns.ResolvedSettings) -> ns.Explanation:
         """Until it is there, halt the page with its progress."""

@@ -18,10 +18,8 @@ VIEWS = {
 }
 
 
-def choose_view(like: Sequence[question.NamedPicture]) -> str:
-    """A box and words each have one measure, and words have no inside."""
-    worded = [it.slot == "words" for it in like]
-    absent = {"contrast": like[0].box or any(worded), "query": all(worded)}
+def choose_view(pair: Asked) -> str:
+    absent = {"contrast": not pair.whole, "query": pair.like[0].slot == "words"}
     views = [it for it in VIEWS if not absent.get(it)]
     view = address.choice("view", views) or "pair"
     st.segmented_control(
@@ -59,7 +57,7 @@ def show(collection: ns.Collection, like: tuple[question.NamedPicture, ...]) -> 
             address.visit("search", **address.current() | dict.fromkeys(OWN))
         slides = [viewer.Slide(it, box=own.box) for it, own in zip(pictures, like, strict=False)]
         viewer.button(collection, [*map(viewer.Slide, results[:1]), *slides], "explained")
-        view, example = choose_view(like) if results else "query", None
+        view, example = choose_view(Asked(like, results[0])) if results else "query", None
         if view == "query":
             example = choose_example(pictures, "The first example")
         elif view != "result":

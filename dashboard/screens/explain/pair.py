@@ -16,7 +16,7 @@ from nearsight.dashboard.figures import matchings
 from nearsight.dashboard.presses import key_for
 from nearsight.dashboard.screens.explain import asked
 from nearsight.dashboard.screens.explain.asked import Asked
-from nearsight.dashboard.text import literal, plain_errors
+from nearsight.dashboard.text import literal, plain_errors, way_title
 
 _CURVE_POINTS = 21
 _TERMS = ("7", "23", "47")  # With the remainder, they fill rows of four.
@@ -36,27 +36,36 @@ def choose_measure(settings: ns.ResolvedSettings) -> None:
 
 def _opening(pair: Asked, why: ns.Explanation) -> None:
     facts = [f"Distance {why.distance:.3f}, where 0 is the same"]
-    if pair.like[1:]:
-        nearest = ", the nearest example" * (pair.example is None)
-        facts.append(f"from {pair.like[why.example].name}{nearest}")
-    facts.append("part of a picture" if pair.boxed else replace(why.settings, rerank="").label)
+    if pair.like[1:] or why.left.picture is None:
+        nearest = ", the nearest example" * bool(pair.example is None and pair.like[1:])
+        facts.append(f'from "{pair.like[why.example].name}"{nearest}')
+    measure = replace(why.settings, rerank="").label
+    facts.append(way_title(why.settings.way) + f": {measure}" * _has_measure(why))
     with st.container(gap="xxsmall"):
         st.markdown(f"### {literal(why.summary())}")
         st.caption(literal(" · ".join(facts)))
 
 
+def _has_measure(why: ns.Explanation) -> bool:
+    return not isinstance(why, ns.BoxExplanation | ns.MatchExplanation)
+
+
 def _pictures(collection: ns.Collection, pair: Asked, why: ns.Explanation, most: int) -> Any:
     """Draw them, and give the parts of each that are lit."""
+    draw: Any = matchings.of_match if isinstance(why, ns.MatchExplanation) else matchings.of_terms
     key = pair, why.settings, most
     terms, scene = waiting.answer(
-        collection, key, "Drawing", lambda _: (it := why.terms(most), matchings.of_terms(why, it))
+        collection, key, "Drawing", lambda _: (it := why.terms(most), draw(why, it))
     )
     held = matching(scene, pair.names(why), key_for("scene", key))
     return why.matched if held is None else terms[held].members
 
 
 def _workings(why: ns.Explanation) -> None:
-    told = [f"**{literal(why.settings.method.title)}.**", literal(why.account())]
+    told = [
+        f"**{literal(why.settings.method.title)}.**" * _has_measure(why),
+        literal(why.account()),
+    ]
     if isinstance(why, ns.ClassExplanation):
         told.append(
             "They are *near sets*, which only means that they share at least one class."
@@ -96,7 +105,7 @@ def show(collection: ns.Collection, pair: Asked) -> None:
     top = st.container()  # The controls are drawn first, since the explanation may halt the page.
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("#### How the distance is worked out", width="stretch")
-        if not pair.boxed:
+        if pair.whole:
             choose_measure(settings)
             controls.tuning(settings)
         st.selectbox(
@@ -112,5 +121,5 @@ def show(collection: ns.Collection, pair: Asked) -> None:
         _opening(pair, why)
         lit = _pictures(collection, pair, why, int(most))
     _workings(why)
-    if why.settings.epsilon is not None:
+    if why.settings.epsilon is not None and _has_measure(why):
         _tolerance(collection, pair, why, lit)

@@ -22,8 +22,8 @@ def test_a_cell_gives_its_pictures_and_back_returns_to_them(page, pets):
     place = page.url
     pets.evaluate(measure="tnm")
     button(page, "Search with this picture: dogs/0.png").click()
-    expect(page.get_by_text("IRM, perceptual")).to_be_visible()
     expect(page.get_by_text("11 results")).to_be_visible()
+    assert "measure=irm" in page.url
     page.go_back()
     expect(page.get_by_role("combobox", name="Taken for")).to_have_value("dogs")
     expect(page.get_by_role("combobox", name="Look closer at")).to_have_value("IRM, perceptual")
