@@ -16,7 +16,6 @@ from filelock import FileLock, Timeout
 
 from nearsight.errors import NearsightError
 
-_SILENT_SECONDS = 30  # How long the hub may say nothing.
 _WAITING_SECONDS = 0.5  # Between reports on a download that another process is making.
 _ELSEWHERE = "or set NEARSIGHT_MODEL to a folder that holds the model"
 
@@ -92,7 +91,7 @@ def _finish(url: str, file: Published, target: Path, report: Callable[[], object
 
 def _pieces(url: str, file: Published, kept: BinaryIO) -> Generator[bytes]:
     """What follows that which is `kept`."""
-    from huggingface_hub import get_session
+    from huggingface_hub import constants, get_session
     from huggingface_hub.utils import build_hf_headers
 
     start = kept.tell()
@@ -103,7 +102,7 @@ def _pieces(url: str, file: Published, kept: BinaryIO) -> Generator[bytes]:
             "GET",
             url,
             headers=build_hf_headers(headers=headers),
-            timeout=_SILENT_SECONDS,
+            timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT,
             follow_redirects=True,
         ) as response:
             response.raise_for_status()

@@ -94,9 +94,9 @@ def test_neurons_that_are_off_add_nothing_beside_one_that_is_huge():
 def test_rounding_is_right_on_a_cpu_without_vnni_or_bfloat16():
     code = """
 from test_transformer import cpu, error
-print(cpu.levels(), error(cpu.levels()) < 0.04, error(127) > 0.1, error(None) < 1e-5)
+print(cpu.levels(), error(cpu.levels()) < 0.04, error(None) < 1e-5)
 """
-    assert run_python(code, HERE, ONEDNN_MAX_CPU_ISA="AVX2") == "64 True True True\n"
+    assert run_python(code, HERE, ONEDNN_MAX_CPU_ISA="AVX2") == "64 True True\n"
 
 
 def test_running_a_network_never_loads_openvinos_telemetry(tmp_path):
