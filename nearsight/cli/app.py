@@ -67,7 +67,7 @@ ROUNDING = Option(
 RERANK = Option(
     "--rerank",
     metavar="R",
-    help='Re-order results by these, joined by commas: neighbours, geometry, diffusion, or "".',
+    help='Re-order by these, joined by commas: neighbours, geometry, diffusion, or "".',
 )
 SIZE_WEIGHT = Option(
     "--size-weight", metavar="W", help="How much a region's size counts as a feature in tNM."

@@ -18,7 +18,7 @@ USUAL = [
         retrieval.boxes,
         retrieval.feedback,
     ],
-    *[duplicates.duplicates, duplicates.look_alikes, duplicates.unplanted],
+    *[duplicates.duplicates, duplicates.look_alikes, duplicates.related, duplicates.unplanted],
 ]
 ON_REQUEST = [
     pages.browser,

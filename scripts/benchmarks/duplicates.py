@@ -3,17 +3,20 @@
 import io
 import itertools
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import imagehash
 import numpy as np
+import pdqhash
 from PIL import Image
 
 import nearsight as ns
 from benchmarks import documents
 from benchmarks.bench import LABELLED, Bench, jpeg, report
+from benchmarks.edits import EDITS
 
 _PAIRS_OF_A_KIND = 50
 _UNALTERED = (*LABELLED, "leaves", "bsds", "ukbench", "covers", "coco")
@@ -84,6 +87,56 @@ def look_alikes(bench: Bench) -> None:
     for name, draw in documents.KINDS.items():
         seeds = range(bench.queries or _PAIRS_OF_A_KIND)
         _score(name, _with_copies(it for seed in seeds for it in documents.twins(draw, seed)))
+
+
+def _hashed_pairs(folder: Path, names: list[str]) -> dict[str, list[tuple[str, str]]]:
+    pictures = (Image.open(folder / it).convert("RGB") for it in names)
+    hashes = [
+        (pdqhash.compute_dihedral(np.asarray(it))[0], imagehash.phash(it).hash) for it in pictures
+    ]
+    pdq, phash = (
+        2.0 * np.array(it).reshape(len(names), -1, bits) - 1
+        for it, bits in zip(zip(*hashes, strict=True), (256, 64), strict=True)
+    )
+    found = {}
+    for method, signs, most in ("PDQ in 8 orientations", pdq, 31), ("pHash", phash, 10):
+        differing = (signs.shape[2] - (signs @ signs[:, 0].T).max(axis=1)) / 2
+        near = np.triu(np.minimum(differing, differing.T) <= most, 1)
+        found[f"{method}, within {most} bits"] = [
+            (names[a], names[b]) for a, b in np.argwhere(near)
+        ]
+    return found
+
+
+def related(bench: Bench) -> None:
+    """Precision and recall of edited copies, one of every COCO photo, beside PDQ and pHash."""
+    random, files = np.random.default_rng(0), bench.files("coco")[: bench.queries]
+    kinds = random.permutation(np.resize(list(EDITS), len(files))).tolist()
+
+    def versions(file: Path, kind: str) -> list[bytes]:
+        edited = EDITS[kind](Image.open(file).convert("RGB"), random)
+        size = np.rint(np.multiply(edited.size, random.uniform(0.7, 1.2))).astype(int).tolist()
+        return [file.read_bytes(), jpeg(edited.resize(size), int(random.integers(60, 92)))]
+
+    with _written(map(versions, files, kinds)) as (folder, origins):
+        collection = ns.Collection.create("edits")
+        collection.index(folder)
+        pairs, groups = collection.related(), collection.duplicates()
+        collection.delete()
+        found = {"Nearsight": [it.paths for it in pairs], **_hashed_pairs(folder, list(origins))}
+    for method, listed in found.items():
+        right = Counter(kinds[origins[a]] for a, b in listed if origins[a] == origins[b])
+        precision, recall = right.total() / max(len(listed), 1), right.total() / len(files)
+        report(method, f"precision {precision:.3f}, recall {recall:.3f}")
+        report("", ", ".join(f"{it} {right[it] / max(kinds.count(it), 1):.2f}" for it in EDITS))
+    named = 0
+    for pair in pairs:
+        first, second = map(origins.__getitem__, pair.paths)
+        named += first == second and kinds[first] in pair.relation.replace("darker", "brighter")
+        if first != second:
+            report("Not planted", f"{files[first].name}, {files[second].name}: {pair.relation}")
+    report("Pairs with the right edit named", f"{named / max(len(pairs), 1):.3f}")
+    report("Edits that were taken for true copies", str(len(groups)))
 
 
 def unplanted(bench: Bench) -> None:
