@@ -11,6 +11,7 @@ _IMAGES = "(FROM images WHERE collection = $me)"
 # A removed upload is in the trash, and is nobody's to inherit.
 _WAITING = f"(FROM files WHERE collection = $me AND gone AND NOT (removed AND source = {UPLOADS}))"
 _UNSEEN = f"changed IS DISTINCT FROM {SEEN_GONE}"
+_HAS_FIELDS = "id IN (SELECT id FROM fields WHERE collection = $me)"
 _CONTENT = "old.digest = new.digest"
 _PLACE = "old.source = new.source AND old.file = new.file"
 _PATH = "old.digest = '' AND old.path = new.path"
@@ -38,8 +39,8 @@ def by_content(session: Session) -> tuple[list[FileRow], list[FileRow]]:
 
 
 def just_orphaned(session: Session) -> tuple[list[FileRow], list[FileRow]]:
-    """Labelled rows whose file has only just gone, and all the images with their content."""
-    test = f"{_UNSEEN} AND label IS NOT NULL AND NOT removed AND trash IS NULL"
+    """Rows with a label or fields whose file has only just gone, and all its copies."""
+    test = f"{_UNSEEN} AND (label IS NOT NULL OR {_HAS_FIELDS}) AND NOT removed AND trash IS NULL"
     return _sides(session, f"(FROM {_WAITING} WHERE {test})", _CONTENT)
 
 
@@ -92,8 +93,8 @@ def forget_spent(session: Session) -> None:
     The row of a copy that was kept stays, so that a removed one cannot claim its file.
     """
     session.run(
-        """DELETE FROM files WHERE collection = $me AND gone AND NOT removed
-           AND label IS NULL AND trash IS NULL
+        f"""DELETE FROM files WHERE collection = $me AND gone AND NOT removed
+           AND label IS NULL AND trash IS NULL AND NOT {_HAS_FIELDS}
            AND id NOT IN (SELECT id FROM overwritten WHERE collection = $me)
            AND digest NOT IN (SELECT digest FROM files WHERE collection = $me AND removed)"""
     )

@@ -251,7 +251,7 @@ def table(session: Session) -> pa.Table:
     # macOS stores accents decomposed, which would split a category into two that look the same.
     return session.table(
         """SELECT path, nfc_normalize(coalesce(label, folder)) AS category,
-                  digest, width, height, source, file
+                  digest, width, height, source, file, id
            FROM images WHERE collection = $me ORDER BY path"""
     )
 

@@ -36,7 +36,7 @@ def of_labels(session: Session) -> list[Problem]:
              AND (try_cast(sheet AS BIGINT) IS NULL
                   OR try_cast(sheet AS BIGINT) IN (SELECT id FROM files WHERE gone))
              ORDER BY rowid"""
-    return session.run(sql).fetchall()
+    return list(dict.fromkeys(session.run(sql).fetchall()))
 
 
 def replace_of_labels(

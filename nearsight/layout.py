@@ -1,5 +1,6 @@
 """A collection's map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from nearsight.loading.retry import retry_if_changed
 from nearsight.loading.saved import saved_array
 from nearsight.loading.view import View
 from nearsight.progress import Progress, Reporter
+from nearsight.search.filters import Filter, passing
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +35,18 @@ class Layout:
 
 
 @retry_if_changed
-def lay_out(store: CollectionStore, probes: str | None, progress: Reporter) -> Layout:
+def lay_out(
+    store: CollectionStore, probes: str | None, progress: Reporter, filters: Sequence[Filter] = ()
+) -> Layout:
+    """Filters choose among the points of the whole collection's map, and move none."""
     usual = load_defaults(store).probes
     asked = Settings("emd", probes or (usual if usual in PROBE_SETS else None))
     view = open_view(store, asked.resolved(), progress)
-    shown = view.tables.described
+    shown, passed = view.tables.described, passing(view.snapshot, filters)
     points = saved_array(view, "layout", lambda: _points(view)) if len(shown) else np.empty((0, 2))
-    paths, categories = (view.snapshot.column(name, shown) for name in ("path", "category"))
-    return Layout(paths, categories, points, view.tables.missing)
+    chosen = np.isin(shown, passed)
+    paths, categories = (view.snapshot.column(it, shown[chosen]) for it in ("path", "category"))
+    return Layout(paths, categories, points[chosen], len(passed) - len(paths))
 
 
 def _points(view: View) -> Floats:

@@ -29,7 +29,7 @@ def index(
     ] = None,
     labels: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A CSV or Excel file with columns path and category."),
+        Option(metavar="FILE", help="A CSV or Excel file of paths, with categories or fields."),
     ] = None,
     probes: Annotated[
         str | None, Option(metavar="SET", help="Also compute this probe set, such as semantic.")

@@ -1,4 +1,4 @@
-"""Hand the labels and removals of files that are gone to the images that stand for them.
+"""Hand the labels, fields and removals of files that are gone to the images that stand for them.
 
 It works from the catalogue alone, so what one run leaves undone, the next one does.
 """
@@ -11,13 +11,14 @@ from nearsight.files.folders import Skipped
 from nearsight.index import moves
 from nearsight.index.edits import is_edit
 from nearsight.index.moves import Pair
-from nearsight.index_store import heirs, images, labels, problems
+from nearsight.index_store import fields, heirs, images, labels, problems
 from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.index_store.images import SEEN_GONE, UPLOADS, FileRow
 from nearsight.index_store.problems import Problem
 
 _REPLACED = 'Another picture has this name now. The label "{}" waits for the one that had it.'
 _OUTVOTED = 'It keeps its label. A copy that is gone had the label "{}", which waits for it.'
+_OTHER_VALUE = 'It keeps its own "{}". A copy that is gone had another, which waits for it.'
 _TAKEN_FOR_EDIT = "It looks like an edit of the removed picture that had this name, so is left out."
 
 
@@ -54,6 +55,8 @@ def hand_on(store: CollectionStore, turn: int) -> Inheritance:
         olds, news = heirs.just_orphaned(session)
         pairs += (late := moves.pair(olds, [it for it in news if it.label is None]))
         _bequeath(session, late, {old.id for old, _ in late})
+        heirs_of, paired = {it.digest: it for it in news}, {old.id for old, _ in late}
+        _hand_on_fields(session, [(it, heirs_of[it.digest]) for it in olds if it.id not in paired])
         living = {it.digest for it in images.with_digests(session, (o.digest for o, _ in rivals))}
         lost = {
             old.id: (new.path, _REPLACED.format(old.label))
@@ -77,8 +80,17 @@ def outvoted(session: Session, olds: list[FileRow]) -> dict[int, Problem]:
     }
 
 
-def settle(session: Session, turn: int, edits: list[Pair], looked_at: list[FileRow]) -> list[Pair]:
-    """Make the `edits` and the pairs by content. Rows that stay wait for later turns only."""
+def settle(
+    session: Session,
+    turn: int,
+    edits: list[Pair],
+    looked_at: list[FileRow],
+    item: str | None = None,
+) -> list[Pair]:
+    """Make the `edits` and the pairs by content. Rows that stay wait for later turns only.
+
+    Restoring the trash `item` will take away the fields that are inherited.
+    """
     olds, news = heirs.by_content(session)
     ids = [it.id for it in [*olds, *looked_at, *(new for _, new in edits)]]
     now = images.with_ids(session, ids)  # Labelling and emptying go on during a run.
@@ -101,15 +113,30 @@ def settle(session: Session, turn: int, edits: list[Pair], looked_at: list[FileR
     spent = {old.id for old, _ in pairs if old.removed or old.trash is None}
     waiting = [it._replace(turn=turn + 1) for it in now.values() if it.gone and it.id not in spent]
     images.save(session, waiting)
-    _bequeath(session, pairs, spent)
+    _bequeath(session, pairs, spent, item)
     return pairs
 
 
-def _bequeath(session: Session, pairs: list[Pair], spent: set[int]) -> None:
+def _bequeath(
+    session: Session, pairs: list[Pair], spent: set[int], item: str | None = None
+) -> None:
     images.save(session, [_heir(old, new) for old, new in pairs])
+    outvoted = _hand_on_fields(session, pairs, item)
     labels.share_history(session, [old.id for old, _ in pairs], [new.id for _, new in pairs])
-    if spent:
+    if waiting := [old for old, _ in pairs if old.id in spent & outvoted and not old.removed]:
+        later = images.next_turn(session)
+        images.save(session, [it._replace(turn=later) for it in waiting])
+    if spent := spent - {it.id for it in waiting}:
         images.delete(session, spent)
+
+
+def _hand_on_fields(session: Session, pairs: list[Pair], item: str | None = None) -> set[int]:
+    """Returns the ids of the rows whose heirs have other values of their own, and lists those."""
+    clashes = fields.inherit(session, [(old.id, new.id) for old, new in pairs], item)
+    paths = {old.id: new.path for old, new in pairs}
+    found = {at: (paths[at], _OTHER_VALUE.format(field)) for at, field in clashes.items()}
+    problems.add_of_waiting(session, found)
+    return set(clashes)
 
 
 def _heir(old: FileRow, new: FileRow) -> FileRow:

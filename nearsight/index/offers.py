@@ -9,7 +9,7 @@ from nearsight.files import names
 from nearsight.files.label_rows import read_sheet
 from nearsight.index import labelling
 from nearsight.index.sources import Listing
-from nearsight.index_store import derived
+from nearsight.index_store import derived, fields
 from nearsight.index_store.collections import CollectionStore
 from nearsight.index_store.images import UPLOADS
 from nearsight.loading.snapshot import Snapshot
@@ -18,7 +18,7 @@ _KIND = "offers"
 
 
 def labels_files(store: CollectionStore, listings: Iterable[Listing]) -> list[str]:
-    """The tables among the listed files that would change some image's category."""
+    """The tables among the listed files that would change some image's category or fields."""
     folders = [it for it in listings if it.source.source != UPLOADS]
     tables = [it.source.root / name for it in folders for name in it.scan.tables]
     return [str(file) for file in tables if _is_useful(store, names.on_disk(file))]
@@ -40,7 +40,12 @@ def _is_useful(store: CollectionStore, file: Path) -> bool:
 
 def _would_change(snapshot: Snapshot, file: Path) -> bool:
     try:
-        given = labelling.match(snapshot, read_sheet(file)).categories
+        given = labelling.match(snapshot, read_sheet(file))
     except NearsightError:  # It is some other table.
         return False
-    return snapshot.column("category", snapshot.positions(list(given))) != list(given.values())
+    paths = list(given.categories)
+    if snapshot.column("category", snapshot.positions(paths)) != list(given.categories.values()):
+        return True
+    values = labelling.given_fields(snapshot, given.values)
+    with snapshot.store.session() as session:
+        return fields.differ(session, labelling.as_stored(session, values))

@@ -8,7 +8,7 @@ from nearsight.errors import NearsightError
 from nearsight.index import inheritance, relocation, uploads
 from nearsight.index.choices import Choice, ImageNames, choose, counted
 from nearsight.index.sources import Location, find_source
-from nearsight.index_store import derived, images, labels, problems, runs, trash
+from nearsight.index_store import derived, fields, images, labels, problems, runs, trash
 from nearsight.index_store.collections import CollectionStore
 from nearsight.index_store.images import UPLOADS, FileRow
 from nearsight.index_store.trash import TrashItem
@@ -62,6 +62,8 @@ def _remove(
         }
         kept_paths, digests = [it.path for it in bequests], [it.digest for it in bequests]
         labels.overwrite(session, labels.given(kept_paths, digests, [*bequests.values()]), item)
+        pairs = [(it.path, kept.path) for kept, *copies in groups for it in copies]
+        fields.inherit(session, [(rows[old].id, rows[new].id) for old, new in pairs], item)
         turn = images.next_turn(session)
         removed = (rows[path]._replace(removed=True, trash=item, turn=turn) for path in paths)
         images.save(session, [it._replace(gone=it.source == UPLOADS) for it in removed])
@@ -129,7 +131,7 @@ def drop_source(store: CollectionStore, location: Location) -> TrashItem:
                 images.save(session, [it._replace(gone=True) for it in heir.copied if it.removed])
                 relocation.take_paths(session, heir, source.prefix)
             edits = [(old, new) for old, new in heir.edits if not old.removed] if heir else []
-            pairs = inheritance.settle(session, turn, edits, [old for old, _ in edits])
+            pairs = inheritance.settle(session, turn, edits, [old for old, _ in edits], item)
             labels.note_inherited(session, item, [new.id for _, new in pairs if new.label is None])
             # Its own files must still be passed over if it is restored.
             images.save(session, [old._replace(turn=turn + 1) for old, _ in pairs if old.removed])

@@ -20,11 +20,11 @@ class IndexReport:
         renewed: Of those that an earlier version may have misread, and that were read again.
         excluded: Of the files and folders that match a pattern of `exclude`.
         ignored: Of those that are hidden, or are no pictures.
-        labels_files: Tables in the indexed folders that would change some categories. Give one to
-            `import_labels` to use it.
+        labels_files: Tables in the indexed folders that would change categories or fields. Give one
+            to `import_labels` to use it.
         skipped: What was left out, and why.
         label_problems: The rows of labels files that were not used, or are in doubt.
-        trash_item: Brings back the categories that those files changed, if they changed any.
+        trash_item: Brings back the values that those files changed, if they changed any.
 
     Example:
         >>> photos.index("pictures").added
@@ -45,5 +45,5 @@ class IndexReport:
 
     def add_labels(self, labels: Labels) -> None:
         """Count what one more labels file did."""
-        self.labelled += len(labels.categories)
+        self.labelled += len(labels.paths)
         self.label_problems += labels.problems

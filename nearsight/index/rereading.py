@@ -1,4 +1,4 @@
-"""Read again, once, the pictures that an earlier version may have misread."""
+"""Read again, once, the pictures that an earlier version misread or took no metadata from."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from nearsight.files.rereading import may_read_differently
 from nearsight.index.tables import renew, within_reach
 from nearsight.index_store import records
 from nearsight.index_store.collections import CollectionStore
+from nearsight.loading.metadata import read_lacking
 from nearsight.loading.snapshot import Snapshot
 from nearsight.progress import Progress, Reporter
 from nearsight.workers import Workers
@@ -19,6 +20,7 @@ def read_again(
     store: CollectionStore, workers: Workers, progress: Reporter
 ) -> tuple[int, list[Skipped]]:
     """How many were read, and which could not be. Those that are away wait for a later run."""
+    read_lacking(store, progress)
     with store.session() as session:
         if not (positions := records.unchecked(session)):
             return 0, []

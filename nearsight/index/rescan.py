@@ -10,12 +10,14 @@ from nearsight.engine.pipeline import Recipe
 from nearsight.errors import NearsightError
 from nearsight.files.content import digest_of, read_file
 from nearsight.files.folders import FILES, Skipped
+from nearsight.files.metadata.reading import metadata_of
+from nearsight.files.values.names import Value
 from nearsight.index import moves
 from nearsight.index.analysis import Analysis, Batcher, analyse
 from nearsight.index.paths import place, with_paths
 from nearsight.index.report import IndexReport
 from nearsight.index.sources import Listing, empty_folder_at
-from nearsight.index_store import images, labels
+from nearsight.index_store import fields, images, labels, metadata
 from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.index_store.images import UPLOADS, FileRow, Origin
 from nearsight.progress import Progress, Reporter
@@ -23,6 +25,7 @@ from nearsight.workers import Task, Workers
 
 # Files are read in groups of up to this size, so that one transaction looks them all up.
 _GROUP_FILES, _GROUP_BYTES = 512, 32 << 20
+_METADATA_FILES = 4096
 _EMPTY = (
     "The folder is empty now, as if its drive were unplugged, so its images were kept. "
     "Delete the folder to let them go."
@@ -72,6 +75,7 @@ class Rescan:
         self.settled: set[Origin] = set()  # Of the files that arrived, those that need no more.
         self.flying: set[str] = set()  # Paths that are given out and not yet in a batch.
         self.sizes: dict[str, tuple[int, int]] = {}  # Of the known content in the group in hand.
+        self.metadata: dict[str, dict[str, Value]] = {}  # By digest, and not yet stored.
         self.done = 0
 
     def run(self, recipes: Sequence[Recipe], workers: Workers) -> IndexReport:
@@ -82,10 +86,18 @@ class Rescan:
             for row, analysis in workers.run(self._tasks(recipes, batcher)):
                 self._take(row, analysis, batcher)
                 self._advance(1)
+        self._store_metadata()
         if self.gone:
             with self.store.session(write=True) as session:
                 self._let_go(session, list(self.gone.values()))
         return self.report
+
+    def _store_metadata(self) -> None:
+        """What an interruption keeps from being stored is read again when it is needed."""
+        if self.metadata:
+            with self.store.session(write=True) as session:
+                metadata.write(session, self.metadata)
+            self.metadata = {}
 
     def _skip(self, source: int, file: str, reason: str) -> None:
         self.skipped.append((source, Skipped(self.sources[source].prefix + file, reason)))
@@ -163,6 +175,7 @@ class Rescan:
         self._let_go(session, replaced)
         images.insert(session, traces)
         images.mark_gone(session, (it.id for it in traces), self.turn)
+        fields.inherit(session, [(a.id, b.id) for a, b in zip(rewritten, traces, strict=True)])
         labels.share_history(session, [it.id for it in rewritten], [it.id for it in traces])
         place(session, moved)
         stayed = [old.origin == new.origin for old, new in pairs if not old.removed]
@@ -196,6 +209,8 @@ class Rescan:
         self, recipes: Sequence[Recipe], batcher: Batcher
     ) -> Iterator[Task[FileRow, Analysis | str]]:
         for group in self._groups():
+            if len(self.metadata) >= _METADATA_FILES:
+                self._store_metadata()
             with self.store.session() as session:
                 promised = self.flying | {row.path for row in batcher.rows}
                 rows = with_paths(session, list(group), promised)
@@ -206,6 +221,7 @@ class Rescan:
                 if size := self.sizes.get(row.digest):
                     yield row, partial(_known, size)
                 else:
+                    self.metadata[row.digest] = metadata_of(content)
                     yield row, partial(analyse, content, recipes)
 
     def _take(self, row: FileRow, analysis: Analysis | str, batcher: Batcher) -> None:

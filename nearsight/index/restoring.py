@@ -8,10 +8,10 @@ from nearsight.engine.pipeline import PIPELINE
 from nearsight.errors import NearsightError
 from nearsight.files.content import digest_of, read_file
 from nearsight.index import inheritance, uploads
-from nearsight.index.choices import counted
+from nearsight.index.labelling import listed_changes
 from nearsight.index.paths import place
 from nearsight.index.sources import register
-from nearsight.index_store import images, labels, records, runs, trash
+from nearsight.index_store import fields, images, labels, records, runs, trash
 from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.index_store.images import SEEN_GONE, UPLOADS, FileRow, Source
 from nearsight.index_store.trash import TrashItem
@@ -44,8 +44,8 @@ def _commit(store: CollectionStore, item: TrashItem, places: dict[int, str | Non
         if not (held := trash.held(session.db, item.id)):
             return False
         later = trash.new_id()
-        if count := labels.restore(session, item.id, later):
-            trash.add(session, later, "labels", f"An undo changed the labels of {counted(count)}.")
+        labels.restore(session, item.id, later)
+        listed_changes(session, later, "An undo")
         if item.kind == "run":
             runs.restore(session, item.id)
         elif item.kind != "labels":
@@ -75,13 +75,15 @@ def _restore_images(session: Session, rows: list[FileRow], places: dict[int, str
     _show(session, back)
 
 
-def _restore_source(session: Session, fields: list[Any], rows: list[FileRow]) -> None:
-    source, others = Source(*fields), images.sources(session)
+def _restore_source(session: Session, held: list[Any], rows: list[FileRow]) -> None:
+    source, others = Source(*held), images.sources(session)
     # One that gave way to a copy gets that copy's removals, which were its own.
     lent = [it for it in images.removed(session) if it.source == -source.source > 0 and not it.gone]
     if source.source < 0 or any(it.source == source.source for it in others):  # Its number is lost.
         source = source._replace(source=images.next_source(session))
-    images.insert(session, [it._replace(id=images.new_id(), source=source.source) for it in lent])
+    own = [it._replace(id=images.new_id(), source=source.source) for it in lent]
+    images.insert(session, own)
+    fields.inherit(session, [(old.id, new.id) for old, new in zip(lent, own, strict=True)])
     places = {it.origin for it in rows}
     known = images.of_sources(session, [source.source], "files")
     removed = {it.origin: it for it in known if it.removed and it.origin not in places}

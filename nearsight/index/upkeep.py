@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from nearsight.engine.pipeline import PIPELINE
 from nearsight.errors import NearsightError
-from nearsight.index_store import derived, heirs, images, records
+from nearsight.index_store import derived, fields, heirs, images, metadata, records
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.kinds import THUMBNAILS
 from nearsight.loading.snapshot import Image
@@ -30,6 +30,8 @@ def tidy(store: CollectionStore) -> None:
     """Free the space of what nothing uses any more."""
     with store.session(write=True) as session:
         heirs.forget_spent(session)
+        fields.forget_unused(session)
+        metadata.forget_unused(session)
         unused = records.forget_unused(session)
         records.note_pipeline(session, PIPELINE)
     with store.session() as session:

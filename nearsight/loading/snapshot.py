@@ -1,8 +1,9 @@
 """A collection's images as they stood at one revision. It is shared, and never changes."""
 
+import os
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,11 +22,14 @@ from nearsight.errors import NearsightError
 from nearsight.files import names
 from nearsight.files.content import digest_of, read_file
 from nearsight.files.pictures import encode_jpeg, read_picture
+from nearsight.files.values.names import BUILT_IN, Value, is_position
 from nearsight.index_store import derived, images, records
 from nearsight.index_store.collections import CollectionStore, Session
+from nearsight.loading.details import Details
 from nearsight.loading.kinds import THUMBNAIL_SIDE, THUMBNAILS
 
 _MANY = 1000  # For fewer paths, bisecting beats hashing a large collection's.
+_PAGE = 4000  # So many images have their fields loaded together.
 _latest: LRUCache[CollectionStore, "Snapshot"] = LRUCache(4)
 _latest_lock = ForkSafeLock()
 
@@ -53,6 +57,26 @@ class Image:
     height: int
     digest: str = field(repr=False)
     file: Path = field(repr=False)
+    _id: int = field(default=0, repr=False, compare=False)
+    _details: Details | None = field(default=None, repr=False, compare=False)
+
+    def _further(self) -> dict[str, Value]:
+        return self._details.fields(self._id, self.digest, self.file) if self._details else {}
+
+    @property
+    def fields(self) -> dict[str, Value]:
+        """Each field that it has, by name, as stored when first asked for. See also `gps`."""
+        own = {"path": self.path, "folder": self.path.rpartition("/")[0], "category": self.category}
+        found = own | {"width": self.width, "height": self.height} | self._further()
+        ordered = dict.fromkeys(BUILT_IN) | found
+        return {
+            at: it for at, it in ordered.items() if it not in (None, "") and not is_position(at)
+        }
+
+    @property
+    def gps(self) -> dict[str, Value]:
+        """The fields that say where it was taken, such as latitude. `fields` leaves them out."""
+        return {name: it for name, it in self._further().items() if is_position(name)}
 
     @property
     def file_size(self) -> int:
@@ -60,6 +84,14 @@ class Image:
         with suppress(OSError):
             return self.file.stat().st_size
         return 0
+
+    def check_file(self) -> None:
+        """Raise as `content` would. A file whose size and times are as they were is not read."""
+        with suppress(OSError):
+            status, readable = self.file.stat(), os.access(self.file, os.R_OK)
+            if readable and self._details and self._details.is_untouched(self._id, status):
+                return
+        self.content()
 
     def content(self) -> bytes:
         """The original file's bytes, which must be those that were indexed."""
@@ -115,8 +147,16 @@ class Snapshot:
         ).to_pylist()
         return chosen
 
-    def _rows(self, positions: Iterable[int]) -> Any:
-        return self._table.take(_arrow(np.fromiter(positions, np.int64))).to_pylist()
+    def values(self, name: str) -> pa.ChunkedArray:
+        """A whole column, which may also be of widths, heights or ids."""
+        return self._table[name]
+
+    def _pages(self, positions: Iterable[int]) -> Iterator[tuple[Any, Details]]:
+        table = self._table.take(_arrow(np.fromiter(positions, np.int64)))
+        for start in range(0, len(table), _PAGE):
+            rows = table.slice(start, _PAGE).to_pylist()
+            details = Details(self.store, [it["id"] for it in rows], [it["digest"] for it in rows])
+            yield from ((row, details) for row in rows)
 
     def images(self, positions: Iterable[int]) -> list[Image]:
         return [
@@ -127,9 +167,15 @@ class Snapshot:
                 row["height"],
                 row["digest"],
                 _file(self._roots[row["source"]], row["file"]),
+                row["id"],
+                details,
             )
-            for row in self._rows(positions)
+            for row, details in self._pages(positions)
         ]
+
+    def given(self, positions: Indices) -> list[dict[str, Value]]:
+        """The fields and sets that people gave each of these images."""
+        return [details.given(row["id"]) for row, details in self._pages(positions)]
 
     def find(self, path: str) -> int | None:
         """Accents may be typed composed and stored decomposed, or the other way round."""

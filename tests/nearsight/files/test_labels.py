@@ -35,7 +35,7 @@ def read(rows, paths=PATHS):
     [
         "path,category\ncats/1.jpg,NA\ndogs/1.jpg,001",
         "\ufeffPath;CATEGORY\r\ncats\\1.jpg;NA\r\n;\r\n\r\ndogs\\1.jpg;001\r\n",
-        "My photos, 2024\n\nnote\tcategory\tpath\na, b\tNA\tcats/1.jpg\n\t001\tdogs/1.jpg\n",
+        "My photos, 2024\n\n\tcategory\tpath\na, b\tNA\tcats/1.jpg\n\t001\tdogs/1.jpg\n",
         'sep=,\r"path", "category"\r cats/1.jpg , "NA"\rpath,category\rdogs/1.jpg,001 ,,\r',
         "path,category\ncats/1.jpg,NA\ncats/1.jpg,NA\ndogs/1.jpg,001\n",
     ],
@@ -101,11 +101,11 @@ def test_the_whole_path_outranks_one_that_ends_like_it():
     ("data", "message"),
     [
         (b"", "needs a header"),
-        (b"file,kind\na.jpg,b", "needs a header"),
+        (b"name,kind\na.jpg,b", "needs a header"),
         (b"path,category,Category\n", "more than one"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "CSV UTF-8"),
         (workbook(a=[["path", "category"]])[:-99], "CSV UTF-8"),
-        (workbook(a=[["file", "kind"]]), "needs a header"),
+        (workbook(a=[["file"]]), "needs a header"),
         (workbook(a=[["path", "category"]], b=[["path", "category"]]), '"a" and "b"'),
         (b'path,category\na.jpg,"open\nb.jpg,c\n', "Line 2 .* quote"),
     ],
@@ -182,7 +182,7 @@ def test_what_cannot_be_seen_makes_no_other_category(cell, encoding):
 
 def test_a_cell_may_be_long():
     data = f"path,category,mask\nrex.jpg,#1,{'0 ' * 200_000}".encode()
-    assert read_labels(data, PATHS) == Labels({"dogs/old/rex.jpg": "#1"}, [])
+    assert read_labels(data, PATHS).categories == {"dogs/old/rex.jpg": "#1"}
 
 
 def placed(rows, places):

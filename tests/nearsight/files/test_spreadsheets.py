@@ -25,5 +25,5 @@ def test_a_written_labels_file_reads_back_unchanged():
 
 
 def test_an_exports_uncategorised_pictures_are_counted_and_are_no_problem():
-    data = to_csv(["path", "category", "width"], [["a.jpg", "cat", 1], ["b.jpg", None, 1]])
+    data = to_csv(["path", "category"], [["a.jpg", "cat"], ["b.jpg", None]])
     assert match_labels(read_sheet(data), ["a.jpg", "b.jpg"]) == Labels({"a.jpg": "cat"}, [], 1)

@@ -1,0 +1,1 @@
+"""Images' fields and sets: testing them, sorting by them, listing and changing them."""

@@ -1,0 +1,1 @@
+"""Fields' names, and their numbers and dates as people type them."""
