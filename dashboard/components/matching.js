@@ -1,5 +1,6 @@
 const MARGIN = 0.08; // Around a cut-out, as a share of its size.
 const SMALLEST = 24; // Scene units. A smaller part is not enlarged to fill its card.
+const SCATTERED = 4; // Pieces. Of more than that, a cut-out centres on the largest.
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 // Names reach the page as text nodes and attributes only, never as HTML.
@@ -15,14 +16,22 @@ const image = (href, bounds, more) => svg("image", { href, ...area(bounds), pres
 const clip = (id, d) => svg("clipPath", { id }, svg("path", { d }));
 const copy = (at, more) => svg("use", { href: `#picture-${at}`, ...more });
 
-function viewOf(shape) {
+function extent(shape) {
   const numbers = shape.match(/-?[\d.]+/g).map(Number);
-  const [[x, width], [y, height]] = [0, 1].map((axis) => {
+  return [0, 1].map((axis) => {
     const values = numbers.filter((_, at) => at % 2 === axis).sort((a, b) => a - b);
-    const size = Math.max(values.at(-1) - values[0], SMALLEST) * (1 + 2 * MARGIN);
-    return [(values[0] + values.at(-1) - size) / 2, size];
+    return { middle: (values[0] + values.at(-1)) / 2, size: values.at(-1) - values[0] };
   });
-  return [x, y, width, height].join(" ");
+}
+
+// A shape may be scattered, and then its largest pieces show best what it is.
+function viewOf(shape) {
+  const pieces = shape.match(/M[^M]*/g).map((d) => ({ d, room: extent(d).reduce((room, it) => room * it.size, 1) }));
+  pieces.sort((a, b) => b.room - a.room);
+  const main = pieces.slice(0, pieces.length > SCATTERED ? 1 : undefined).filter((it) => it.room >= pieces[0].room / 4);
+  const [x, y] = extent(main.map((it) => it.d).join(""));
+  const [width, height] = [x, y].map((it) => Math.max(it.size, SMALLEST) * (1 + 2 * MARGIN));
+  return [x.middle - width / 2, y.middle - height / 2, width, height].join(" ");
 }
 
 function card({ light, label, amount }, number, { colours }) {

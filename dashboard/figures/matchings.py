@@ -62,7 +62,11 @@ def of_match(why: ns.MatchExplanation, terms: Sequence[ns.Term]) -> Scene:
     shown, (x, y, width, height) = panels(why.sides[first:]), why.box
     shares = apportioned([100 * why.shares[it.right].sum() for it in terms], 100)
     cutouts = [
-        Cutout(light(shown, it.members[first:], it.note), _label(why, it, 1), f"{share}%")
+        Cutout(
+            light(shown, it.members[first:], it.note),
+            _label(why, it, 1) + " of the area" * (not it.gathered),
+            f"{share}%",
+        )
         for it, share in zip(terms, shares, strict=True)
     ]
     corners = np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]])

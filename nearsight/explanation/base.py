@@ -71,7 +71,7 @@ class Explanation:
         # A list of probes may be blind to much that a person sees.
         lead = "These" if probes in (None, *PROBE_SETS) else "As far as these probes see, the"
         if not (left or right):
-            return f"{lead} two have nothing in common: no part of one is like a part of the other."
+            return f"{lead} two have no parts that are near enough to count as alike."
         told = (
             f"{lead} two have {wording.amount(min(left, right))} in common: "
             f"{wording.percent(left)} of the query and {wording.percent(right)} of the result"

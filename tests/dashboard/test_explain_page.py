@@ -39,7 +39,7 @@ def test_moving_epsilon_changes_what_matched_and_the_dot_on_the_curve(pets):
     assert "near sets*, which only means" in words(app)
     assert "green-badge" not in words(app)
     labelled(app.slider, "Tolerance").set_value(0.0)
-    assert "nothing in common" in words(settle(app))
+    assert "no parts that are near enough" in words(settle(app))
     assert [it["title"] for it in scene(app)["rows"]] == ["What differs"]
     assert figures(app)[1]["data"][1]["x"] == [0]
 

@@ -205,7 +205,7 @@ def test_the_summary_says_how_much_of_a_pair_is_alike_and_in_what_colour(measure
     half = re.search(r"(\d+)% of the query .* largely in red\.$", summary(halves(RED, BLUE)))
     assert 45 <= int(half[1]) <= 55
     assert "nearly everything in common: 100%" in summary(halves(RED, GREEN))
-    assert "nothing in common" in summary(halves(BLUE, YELLOW))
+    assert "no parts that are near enough" in summary(halves(BLUE, YELLOW))
 
 
 def test_the_summary_of_grey_pictures_names_no_colour():
