@@ -92,16 +92,36 @@ def examples(collection: ns.Collection) -> list[NamedPicture]:
     return [it for slot in _slots() for it in pictures(collection, slot)]
 
 
+def _worded(slot: str) -> list[NamedPicture]:
+    if text := " ".join((address.text(slot) or "").split()):
+        with address.checking(slot):
+            return [NamedPicture(slot, text, f"“{text}”", ns.Words(text))]
+    return []
+
+
+def has_words() -> bool:
+    return bool(_worded("words") or _worded("unlike_words"))
+
+
+def has_one_measure() -> bool:
+    """A box and words each bring their own."""
+    return bool(box()) or has_words()
+
+
+def set_words(slot: str, text: str) -> None:
+    change_examples(**{slot: [text.strip()] if text.strip() else []})
+
+
 def queries(collection: ns.Collection) -> tuple[NamedPicture, ...]:
-    """What is wanted, as the search gets it: the first picture has the box."""
+    """What is wanted, as the search gets it: the first picture has the box, and words come last."""
     found = examples(collection)
     if found and (bounds := box()):
         found[0] = replace(found[0], query=ns.Box(found[0].query, bounds), box=bounds)
-    return tuple(found)
+    return (*found, *_worded("words"))
 
 
 def unwanted(collection: ns.Collection) -> tuple[NamedPicture, ...]:
-    return tuple(pictures(collection, "unlike"))
+    return (*pictures(collection, "unlike"), *_worded("unlike_words"))
 
 
 def _first_example(**slots: list[str]) -> list[str]:
@@ -178,7 +198,8 @@ def _resolved(
 def asked(collection: ns.Collection) -> ns.Settings:
     """What the address says of the settings. It has the same names for them as Python has.
 
-    Each is tried on top of those before it, so that a wrong one is rejected alone.
+    Each is tried on top of those before it, so that a wrong one is rejected alone. Words go by
+    subject. The way and the measure that were chosen stay in the address, for when they have gone.
     """
     values: dict[str, Any] = {
         "by": address.text("by"),
@@ -189,6 +210,8 @@ def asked(collection: ns.Collection) -> ns.Settings:
         "rerank": address.text("rerank"),
         "diffuse": address.flag("diffuse") or None,
     }
+    if has_words():
+        values = {"by": "subject"} | {it: values[it] for it in ("shortlist", "exact", "rerank")}
     good: dict[str, Any] = {}
     for name, value in values.items():
         if value is not None:
@@ -201,7 +224,7 @@ def asked(collection: ns.Collection) -> ns.Settings:
 def settings(collection: ns.Collection, measure: str | None = None) -> ns.ResolvedSettings:
     """The settings for the question in the address, under its measure or else under `measure`."""
     like, chosen = queries(collection), asked(collection)
-    if measure and not box():
+    if measure and not has_one_measure():
         present = _resolved(collection, chosen, like)
         chosen = ns.Settings(**vars(chosen) | changes(present, measure=measure))
     return _resolved(collection, chosen, like)

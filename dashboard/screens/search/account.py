@@ -6,12 +6,13 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, palette, question
-from nearsight.dashboard.components import exporting
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import counted, duration, literal, way_summary, way_title
 
 
 def _method(search: PageSearch, settings: ns.ResolvedSettings) -> str:
+    if search.like[0].slot == "words":
+        return ", ".join(["Words", str(settings.probes), *settings.rerankers])
     if not search.box:
         return settings.label
     probes = address.text("probes") and settings.probes  # A box's own are a long list.
@@ -38,17 +39,14 @@ def _own_caveats() -> set[str]:
 def heading(search: PageSearch, result: ns.Result, row: bool = False) -> None:
     """A `row` is one of several measures, and goes by its measure's name."""
     name, facts = literal(_method(search, result.settings)), _facts(search, result)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        with st.container(gap=None):
-            if row:
-                st.markdown(f"{palette.mark(palette.of_measure(result.settings))} **{name}**")
-            else:
-                st.markdown(literal(result.account))
-            st.caption(" · ".join(facts if row else [name, *facts]))
-            if caveats := [it for it in result.caveats if it not in _own_caveats()]:
-                st.caption(literal(" ".join(caveats)))
-        file = f"results-{search.settings.measure}"
-        exporting.button(file, lambda: ns.Export.of_result(result), "tertiary")
+    with st.container(gap=None):
+        if row:
+            st.markdown(f"{palette.mark(palette.of_measure(result.settings))} **{name}**")
+        else:
+            st.markdown(literal(result.account))
+        st.caption(" · ".join(facts if row else [name, *facts]))
+        if caveats := [it for it in result.caveats if it not in _own_caveats()]:
+            st.caption(literal(" ".join(caveats)))
 
 
 def weakness(result: ns.Result) -> None:
@@ -65,8 +63,8 @@ def weakness(result: ns.Result) -> None:
             )
 
 
-def small_print(search: PageSearch, result: ns.Result) -> None:
+def small_print(result: ns.Result) -> None:
     method = result.settings.method
-    lines = [] if search.box else [f"{method.title}: {method.summary}"]
-    lines += ["The number on each picture is its distance, and lower is nearer."]
+    lines = [] if question.has_one_measure() else [f"{method.title}: {method.summary}"]
+    lines += ["The number under each picture is its distance, and lower is nearer."]
     st.caption(literal(" ".join(lines + [it for it in result.caveats if it in _own_caveats()])))

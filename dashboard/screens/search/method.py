@@ -16,13 +16,13 @@ def how_many() -> int:
 
 
 def beside() -> list[str]:
-    """The measures to show side by side. A box has only one."""
-    return [] if question.box() else address.choices("beside", ns.MEASURES)
+    """The measures to show side by side."""
+    return [] if question.has_one_measure() else address.choices("beside", ns.MEASURES)
 
 
 def menu(settings: ns.ResolvedSettings) -> None:
     with st.popover("Measures", icon=":material/tune:"), st.container(width=320):
-        if not question.box():
+        if not question.has_one_measure():
             usual = [name for name, it in ns.MEASURES.items() if it.parts == settings.method.parts]
             binding = address.bound(
                 "several", bool(beside()), write=lambda on: address.change(beside=on and usual)
@@ -30,8 +30,9 @@ def menu(settings: ns.ResolvedSettings) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 controls.measure(settings)
                 st.toggle("Side by side", **binding)
-        controls.probes(settings)
-        controls.epsilon(settings)
+        if not question.has_words():
+            controls.probes(settings)
+            controls.epsilon(settings)
         with st.container(horizontal=True):
             controls.rerankers(settings)
             controls.exact(settings)

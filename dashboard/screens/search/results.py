@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import nearsight as ns
 from nearsight.dashboard import address, frame, question, waiting
-from nearsight.dashboard.components import selecting, viewer
+from nearsight.dashboard.components import exporting, selecting, viewer
 from nearsight.dashboard.components.grid import SEARCH, Action, Card, grid
 from nearsight.dashboard.screens.search import account
 from nearsight.dashboard.searches import PageSearch
@@ -45,6 +46,10 @@ def _grid(
     grid(collection, cards, key, click, actions, ticked, 175, bool(row), query=query)
 
 
+def _export(result: ns.Result) -> None:
+    exporting.button(f"results-{result.settings.measure}", partial(ns.Export.of_result, result))
+
+
 def _offer_recall(collection: ns.Collection, settings: ns.ResolvedSettings) -> None:
     if st.toggle("Measure what the shortlist misses"):
         recall = waiting.answer(
@@ -56,13 +61,15 @@ def _offer_recall(collection: ns.Collection, settings: ns.ResolvedSettings) -> N
         st.caption(f"On 20 of its own pictures, it finds {recall:.1%} of the exact top 20.")
 
 
-def show(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
-    """Draw the results, the weak ones apart, and return them."""
+def show(collection: ns.Collection, search: PageSearch, tools: DeltaGenerator) -> list[ns.Image]:
+    """Draw the results, the weak ones apart, and return them. Export joins the row of `tools`."""
     result = search.others(collection)
     if not result.hits:
         advice = "The examples themselves are not listed, nor is what a filter leaves out."
         frame.notice("No other picture to show", advice)
         return []
+    with tools:
+        _export(result)
     account.heading(search, result)
     ranked = list(enumerate(result.hits, start=1))
     if result.weak:
@@ -73,8 +80,8 @@ def show(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
         title = "Further away" if near else "The nearest there are"
         st.markdown(f"**{title}** &nbsp;:gray[These are not much like it.]")
         _grid(collection, search, far, "weak-results")
-    account.small_print(search, result)
-    if result.shortlisted and not search.box:
+    account.small_print(result)
+    if result.shortlisted and not question.has_one_measure():
         _offer_recall(collection, search.settings)
     return [hit.image for hit in result.hits]
 
@@ -82,6 +89,8 @@ def show(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
 def show_row(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
     """Draw one measure's results in a row, and return them."""
     result, measure = search.others(collection), search.settings.measure
-    account.heading(search, result, row=True)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        account.heading(search, result, row=True)
+        _export(result)
     _grid(collection, search, list(enumerate(result.hits, start=1)), f"results-{measure}", measure)
     return [hit.image for hit in result.hits]

@@ -6,26 +6,13 @@ from pathlib import Path
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, downloading, frame, question
-from nearsight.dashboard.components import gallery, selecting, uploading
+from nearsight.dashboard import controls, downloading, frame, question
+from nearsight.dashboard.components import gallery, selecting
 from nearsight.dashboard.components.grid import SEARCH
-from nearsight.dashboard.screens.search import examples, method, results
+from nearsight.dashboard.screens.search import asking, examples, method, results
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import plain_errors
 from nearsight.search.filters import filters_for
-
-
-def top_bar(searching: bool) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key="asking"):
-        if searching:
-            st.button(
-                "All pictures",
-                icon=":material/arrow_back:",
-                key="all-pictures",
-                on_click=lambda: address.change(**dict.fromkeys(question.QUERY)),
-            )
-        with st.container(width="content", key="adding" if searching else None):
-            uploading.button(first=not searching)
 
 
 def show_rows(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
@@ -41,25 +28,31 @@ def show_rows(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
 
 
 def show_search(collection: ns.Collection, like: tuple[question.NamedPicture, ...]) -> None:
-    settings = question.settings(collection)
-    side, main = st.columns([1, 3.4], gap="medium")
-    with side, st.container(key="examples"):
-        examples.show(collection)
+    settings, unlike = question.settings(collection), question.unwanted(collection)
+    if all(isinstance(it.query, ns.Words) for it in like + unlike):
+        main = st.container()
+    else:
+        side, main = st.columns([1, 3.4], gap="medium")
+        with side, st.container(key="examples"):
+            examples.show(collection)
     with main, plain_errors():
-        with st.container(horizontal=True, vertical_alignment="center", key="ways", gap="xsmall"):
-            controls.way(settings)
+        with (tools := st.container(horizontal=True, vertical_alignment="center", gap="xsmall")):
+            if not question.has_words():  # They always go by subject.
+                controls.way(settings)
             method.menu(settings)
             filters = filters_for(controls.category(collection.categories()))
-        unlike = question.unwanted(collection)
         search = PageSearch(like, settings, method.how_many(), unlike, filters)
-        show = show_rows if method.beside() else results.show
-        selecting.toolbar(collection, show(collection, search))
+        if method.beside():
+            shown = show_rows(collection, search)
+        else:
+            shown = results.show(collection, search, tools)
+        selecting.toolbar(collection, shown)
 
 
 st.html(Path(__file__).with_suffix(".css"))
 collection = frame.collection()
 like = question.queries(collection)
-top_bar(bool(like))
+asking.bar(like)
 if like:
     show_search(collection, like)
 else:

@@ -130,7 +130,7 @@ def test_a_typed_category_shows_as_typed(page, pets):
     page.goto("/")
     page.get_by_label("Select cats/0.png").check()
     button(page, "Give a category").click()
-    page.get_by_role("dialog").get_by_role("combobox").fill(MARKUP)
+    page.get_by_role("dialog").get_by_role("textbox").fill(MARKUP)
     page.keyboard.press("Enter")
     button(page, "Save").click()
     expect(page.locator(".category").first).to_have_text(MARKUP)
