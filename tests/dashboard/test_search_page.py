@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from PIL import Image
 
 import nearsight as ns
 from paging import cards, labelled, paths, press, settle, visit, words
@@ -272,3 +275,36 @@ def test_what_was_unwanted_does_not_spoil_the_next_search(pets):
     app = visit(unlike="dogs/0.png")
     app.file_uploader[0].upload("mine.png", png(9, kind=1))
     assert "dogs/0.png" in paths(settle(app))
+
+
+def type_in(app, label, text):
+    labelled(app.text_input, label).set_value(text)
+    return settle(app)
+
+
+def test_words_wait_for_a_press_and_give_back_the_search_that_they_joined(pets):
+    app = type_in(visit(like="cats/1.png", measure="irm"), "Search in words", "at night")
+    assert "by words needs" in words(app)
+    assert (pets.count_described(by="subject"), paths(app)) == (0, [])
+    assert paths(type_in(app, "Search in words", " ")) == ranking(pets, "cats/1.png", measure="irm")
+
+
+def test_words_stand_alone_join_pictures_and_say_what_is_unwanted(pretrained_models):
+    plain = ns.Collection.create("plain")
+    plain.upload({f"{it}.png": painted(it) for it in ("red", "green", "blue", "yellow")})
+    plain.prepare(by="subject")
+    app = type_in(visit(), "Search in words", "blue")
+    assert paths(app)[0] == "blue.png"
+    app = type_in(visit(like="red.png", words="green"), "Without", "yellow")
+    hits = plain.search("red.png", words="green", unlike_words="yellow", by="subject").hits
+    shown = [(hit.path, f"{hit.distance:.3f}") for hit in hits if hit.path != "red.png"]
+    assert [(it["path"], it["note"]) for it in cards(app)] == shown
+    app = type_in(visit(words="blue", unlike_words="red"), "Search in words", "")
+    assert "unlike_words" not in app.query_params
+    assert len(paths(app)) == 4
+
+
+def painted(colour):
+    file = io.BytesIO()
+    Image.new("RGB", (64, 64), colour).save(file, "PNG")
+    return file.getvalue()
