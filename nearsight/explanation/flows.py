@@ -107,9 +107,11 @@ class BoxExplanation(FlowExplanation):
         for flow in self.flows:
             received[flow.right] += flow.amount
         close = sum(it.amount for it in self.flows if it.distance <= reach) / received.sum()
-        where = "" if self.right.labels is None else f"{wording.place_of(self.right, received)} of "
+        where = (
+            "in" if self.right.labels is None else f"{wording.place_of(self.right, received)} of"
+        )
         alike = wording.percent(close) if close else "none"
-        return f"Your box fits best {where or 'in '}the result, where {alike} of the box has a look-alike."
+        return f"Your box fits best {where} the result, where {alike} of the box has a look-alike."
 
     def account(self) -> str:
         return (
