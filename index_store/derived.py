@@ -3,6 +3,7 @@
 Each ends with a checksum. One that is damaged, or could not be written, just counts as missing.
 """
 
+import mmap
 import shutil
 import uuid
 import zlib
@@ -25,6 +26,19 @@ def load(store: CollectionStore, kind: str, key: str) -> memoryview | None:
         data = memoryview(_file(store, kind, key).read_bytes())
     except OSError:
         return None
+    return _checked(data)
+
+
+def mapped(store: CollectionStore, kind: str, key: str) -> memoryview | None:
+    """Like `load`, for a large file. Processes share its memory, which the system can reclaim."""
+    try:
+        with _file(store, kind, key).open("rb") as file:
+            return _checked(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))
+    except (OSError, ValueError):  # The latter for an empty file.
+        return None
+
+
+def _checked(data: memoryview) -> memoryview | None:
     return data[:-4] if len(data) > 4 and _checksum(data[:-4]) == data[-4:] else None
 
 
@@ -45,6 +59,10 @@ def save(store: CollectionStore, kind: str, key: str, content: bytes) -> None:
 def discard(store: CollectionStore, kind: str, key: str) -> None:
     with suppress(OSError):
         _file(store, kind, key).unlink()
+
+
+def keys(store: CollectionStore, kind: str) -> list[str]:
+    return sorted(it.name for it in (store.derived / kind).glob("*/*") if it.suffix != ".part")
 
 
 def exists(store: CollectionStore, kind: str, key: str) -> bool:
