@@ -53,8 +53,8 @@ MEASURE = Option(
 PROBES = Option(
     "--probes",
     metavar="P",
-    help="A set (perceptual, the default; paper; subject; semantic) or probes joined by commas, such as "
-    "l,a,b. Tile measures default to norm-g,pal.",
+    help="A set (perceptual, the default; paper; subject; semantic) or probes joined by commas, "
+    "such as l,a,b. Tile measures default to norm-g,pal.",
 )
 EPSILON = Option(
     "--epsilon", metavar="E", help="How far apart two parts may be and still count as alike."

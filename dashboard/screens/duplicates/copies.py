@@ -61,7 +61,7 @@ def show(collection: ns.Collection) -> None:
             "slightly cropped.",
             width="stretch",
         )
-        hint = "The best of a group is its original. It takes the labels of the copies that you remove."
+        hint = "The best of a group is its original. It takes the labels of the copies you remove."
         if pressed("Select all but the best", icon=":material/select_all:", help=hint):
             for best, *others in groups:
                 ticked.pop(best.path, None)
