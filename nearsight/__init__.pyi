@@ -53,6 +53,7 @@ from .explanation.picture import tile_classes as tile_classes
 from .explanation.side import Side as Side
 from .explanation.terms import Term as Term
 from .export.images import Export as Export
+from .fields.browsing import Field as Field
 from .files.folders import Skipped as Skipped
 from .files.pictures import Picture as Picture
 from .files.pictures import read_picture as read_picture
@@ -72,7 +73,9 @@ from .plugins import register_probe as register_probe
 from .progress import Progress as Progress
 from .progress import Reporter as Reporter
 from .search.filters import InCategory as InCategory
+from .search.filters import Mentions as Mentions
 from .search.filters import Named as Named
+from .search.filters import Where as Where
 from .search.queries.boxes import Box as Box
 from .search.queries.words import Words as Words
 from .search.request import Request as Request

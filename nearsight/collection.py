@@ -24,9 +24,11 @@ from nearsight.evaluate.plan import combine
 from nearsight.evaluate.report import Evaluation, Run
 from nearsight.evaluate.stored import load_evaluation, stored_runs
 from nearsight.explanation.base import Explanation
-from nearsight.files.csv_cells import to_csv
+from nearsight.fields import browsing, editing, listing
+from nearsight.fields.browsing import Field
 from nearsight.files.folders import Skipped
 from nearsight.files.pictures import Picture, read_picture
+from nearsight.files.values.names import Scalar
 from nearsight.home import home
 from nearsight.index import labelling, removal
 from nearsight.index.choices import ImageName, ImageNames, as_image, choose, path_of, present
@@ -42,12 +44,13 @@ from nearsight.index_store.collections import CollectionStore
 from nearsight.index_store.trash import TrashItem
 from nearsight.layout import Layout, lay_out
 from nearsight.loading.defaults import load_defaults, save_defaults
+from nearsight.loading.metadata import can_read_more, read_lacking
 from nearsight.loading.snapshot import Image, Snapshot
 from nearsight.loading.tables import latest_tables
 from nearsight.naming import checked_category, checked_name, checked_note
 from nearsight.progress import Reporter, quiet, reporter
 from nearsight.search import answers, ways
-from nearsight.search.filters import filters_for, passing
+from nearsight.search.filters import Tests, filters_for, passing
 from nearsight.search.queries import Query
 from nearsight.search.queries.lookup import PictureQuery, picture_source
 from nearsight.search.request import Request, as_words, listed, with_box
@@ -205,7 +208,7 @@ class Collection:
 
     @property
     def revision(self) -> int:
-        """A number that changes whenever the images or their categories do."""
+        """A number that changes whenever the images or their fields do."""
         return self._store.header().revision
 
     def rename(self, name: str) -> None:
@@ -248,7 +251,7 @@ class Collection:
         Args:
             *sources: Their paths, or lists of them. With none, look through all sources again,
                 and finish whatever was cut off.
-            labels: A file with the columns path and category, or its bytes.
+            labels: A table of paths with their categories or other fields, or its bytes.
             probes: Also compute this probe set now.
             exclude: Patterns of files and folders to leave out, such as "*.png" or "drafts/".
                 They join those that the collection remembers; "" clears those.
@@ -280,7 +283,7 @@ class Collection:
             files: One or more paths, open files, bytes, PIL images or arrays. To name them, give
                 (name, content) pairs or a dict. A name may have folders, which are its category.
             progress: Is told how far the work has got.
-            labels: A file with the columns path and category, or its bytes.
+            labels: A table of paths with their categories or other fields, or its bytes.
             probes: Also compute this probe set now.
 
         Example:
@@ -406,10 +409,10 @@ class Collection:
         return labelling.set_category(self._store, chosen, checked_category(category))
 
     def import_labels(self, file: LabelsSource) -> ImportedLabels:
-        """Label images from a table. The labels that they had go to the trash.
+        """Give images categories and fields from a table. What they had goes to the trash.
 
         Args:
-            file: A CSV or Excel file with the columns path and category, or its bytes.
+            file: A CSV or Excel file with a column path and others, or its bytes.
 
         Example:
             >>> photos.import_labels(photos.labels_csv()).problems
@@ -439,7 +442,15 @@ class Collection:
         return dict(sorted(zip(names, np.bincount(codes).tolist(), strict=True)))
 
     def images(
-        self, category: str | None = None, start: int = 0, stop: int | None = None, named: str = ""
+        self,
+        category: str | None = None,
+        start: int = 0,
+        stop: int | None = None,
+        named: str = "",
+        *,
+        where: Tests = (),
+        text: str = "",
+        sort: str | None = None,
     ) -> list[Image]:
         """The images, in order of path.
 
@@ -448,26 +459,34 @@ class Collection:
             start: Where to start among them, from 0.
             stop: Where to stop, as in a slice.
             named: Only those with this text in their path, in either letter case.
+            where: Only those that pass a test such as "taken>=2019", or all of several.
+            text: Only those with each of these words in their path or in any field.
+            sort: Order them by this field instead, or with "-" before it, downwards.
 
         Example:
-            >>> photos.images("cats", stop=10)
+            >>> photos.images("cats", stop=10, where="width>=64", sort="-taken")
         """
         if not all(it is None or isinstance(it, Integral) for it in (start, stop)):
             raise NearsightError("start and stop must be whole numbers.")
         snapshot = Snapshot.of(self._store)
-        return snapshot.images(passing(snapshot, filters_for(category, named))[start:stop])
+        passed = passing(snapshot, filters_for(category, named, where, text))
+        return snapshot.images(browsing.in_order(snapshot, passed, sort)[start:stop])
 
-    def count(self, category: str | None = None, named: str = "") -> int:
+    def count(
+        self, category: str | None = None, named: str = "", *, where: Tests = (), text: str = ""
+    ) -> int:
         """The number of images.
 
         Args:
             category: Only those of this category. "" means those with none.
             named: Only those with this text in their path, in either letter case.
+            where: Only those that pass a test such as "taken>=2019", or all of several.
+            text: Only those with each of these words in their path or in any field.
 
         Example:
             >>> photos.count("cats")
         """
-        return len(passing(Snapshot.of(self._store), filters_for(category, named)))
+        return len(passing(Snapshot.of(self._store), filters_for(category, named, where, text)))
 
     def images_at(self, paths: ImageNames) -> list[Image]:
         """Those of these images that are in the collection, in order of path.
@@ -557,15 +576,144 @@ class Collection:
         with self._store.session(write=True) as session:
             problems.clear(session)
 
-    def labels_csv(self) -> bytes:
-        """Every image's path and category, as a labels file.
+    # Fields and sets
+
+    def fields(self) -> list[Field]:
+        """The fields that any image has, each with its kind and range.
 
         Example:
-            >>> photos.labels_csv()
+            >>> [it.name for it in photos.fields()]
+            ['path', 'folder', 'category', 'width', 'height']
+        """
+        return browsing.summaries(Snapshot.of(self._store))
+
+    def field_values(self, name: str, limit: int | None = None) -> dict[Scalar, int]:
+        """How many images have each value of a field, commonest first.
+
+        Args:
+            name: The field. Keywords and sets count one by one, and a folder takes in those within.
+            limit: Give only so many values.
+
+        Example:
+            >>> photos.field_values("folder")
+            {'cats': 3, 'dogs': 3}
+        """
+        return browsing.value_counts(Snapshot.of(self._store), name, limit)
+
+    def fields_are_read(self) -> bool:
+        """False while originals within reach have dates and titles that are not stored yet.
+
+        Example:
+            >>> photos.fields_are_read()
+            True
+        """
+        return not can_read_more(self._store)
+
+    def read_fields(self, progress: Reporter = quiet) -> None:
+        """Read those now. Otherwise the first filter that needs them does, or the next `index`.
+
+        Args:
+            progress: Is told how far the work has got.
+
+        Example:
+            >>> photos.read_fields()
+        """
+        read_lacking(self._store, reporter(progress))
+
+    def set_field(self, images: ImageNames, name: str, value: object) -> TrashItem | None:
+        """Give images a value, as a labels file would. Their files are not changed.
+
+        Args:
+            images: One or more paths, images or hits.
+            name: The field, which may be new.
+            value: Text, a number or a date. `None` goes back to what their files say, if anything.
+
+        Example:
+            >>> photos.set_field("cats/0.png", "taken", "3 May 2019").summary
+            'Changed "taken" for 1 picture.'
+        """
+        return editing.set_field(self._store, images, name, value)
+
+    def delete_field(self, name: str) -> TrashItem | None:
+        """Take away all the values of a field that labels files or `set_field` gave.
+
+        Args:
+            name: The field.
+
+        Example:
+            >>> photos.delete_field("artist")
+        """
+        return editing.delete_field(self._store, name)
+
+    def sets(self) -> dict[str, int]:
+        """The number of images in each named set. The test "set=NAME" finds them.
+
+        Example:
+            >>> photos.sets()
+            {}
+        """
+        return browsing.set_sizes(Snapshot.of(self._store))
+
+    def add_to_set(self, images: ImageNames, name: str) -> TrashItem | None:
+        """Put images into a named set. An image can be in several.
+
+        Args:
+            images: One or more paths, images or hits.
+            name: The set, which may be new.
+
+        Example:
+            >>> photos.add_to_set(photos.search("cat.jpg", top=2).hits, "Poster").summary
+            'Added 2 pictures to the set "Poster".'
+        """
+        return editing.add_to_set(self._store, images, name)
+
+    def remove_from_set(self, images: ImageNames, name: str) -> TrashItem | None:
+        """Take images out of a set. They stay in the collection, and a set ends with its last.
+
+        Args:
+            images: One or more paths, images or hits.
+            name: The set.
+
+        Example:
+            >>> photos.remove_from_set("cats/0.png", "Poster")
+        """
+        return editing.remove_from_set(self._store, images, name)
+
+    def rename_set(self, name: str, to: str) -> TrashItem | None:
+        """Give a set another name. If a set has that name, the two become one.
+
+        Args:
+            name: The set.
+            to: Its new name.
+
+        Example:
+            >>> photos.rename_set("Poster", "Leaflet")
+        """
+        return editing.rename_set(self._store, name, to)
+
+    def delete_set(self, name: str) -> TrashItem | None:
+        """Delete a set. Its images stay in the collection.
+
+        Args:
+            name: The set.
+
+        Example:
+            >>> photos.delete_set("Poster")
+        """
+        return editing.delete_set(self._store, name)
+
+    def labels_csv(self, where: Tests = (), gps: bool = False) -> bytes:
+        """A labels file with each image's path, category, sets and the fields that it was given.
+
+        Args:
+            where: Only the images that pass this test, or all of these.
+            gps: Include columns of GPS positions.
+
+        Example:
+            >>> photos.labels_csv(where="folder=cats")
         """
         snapshot = Snapshot.of(self._store)
-        rows = zip(snapshot.column("path"), snapshot.column("category"), strict=True)
-        return to_csv(["path", "category"], rows)
+        return listing.labels_csv(snapshot, passing(snapshot, filters_for(where=where)), gps)
 
     # Searching
 
@@ -578,6 +726,7 @@ class Collection:
         unlike: Query | Iterable[Query] = (),
         unlike_words: str | Sequence[str] | None = None,
         category: str | None = None,
+        where: Tests = (),
         box: Sequence[float] | None = None,
         progress: Reporter = quiet,
         **options: Unpack[Options],
@@ -593,6 +742,7 @@ class Collection:
             unlike: Examples of what is not wanted.
             unlike_words: A name or a description of what is not wanted.
             category: Search this category alone.
+            where: Search only the images that pass a test such as "taken>=2019", or all of several.
             box: Find this part of the first example: X, Y, width and height in its pixels.
             progress: Is told how far any long work has got.
             **options: How to compare, as in `Settings`. With none, the search is by "auto",
@@ -609,7 +759,7 @@ class Collection:
         """
         like, asked = with_box([*listed(query), *as_words(words)], box), Settings.of(**options)
         unwanted = [*listed(unlike), *as_words(unlike_words)]
-        request = Request(like, unwanted, asked, filters_for(category), top)
+        request = Request(like, unwanted, asked, filters_for(category, where=where), top)
         return self.answer(request, progress)
 
     def answer(self, request: Request, progress: Reporter = quiet) -> Result:
@@ -649,23 +799,25 @@ class Collection:
         like = with_box(listed(query), box)
         return answers.explain_hit(self._store, like, other, Settings.of(**options), example)
 
-    def duplicates(self, progress: Reporter = quiet) -> list[list[Image]]:
+    def duplicates(self, progress: Reporter = quiet, *, where: Tests = ()) -> list[list[Image]]:
         """Groups of copies of one picture, largest first. Each starts with the one to keep.
 
         Args:
             progress: Is told how far the work has got.
+            where: Look only among the images that pass this test, or all of these.
 
         Example:
             >>> for keep, *copies in photos.duplicates():
             ...     print(keep.path, len(copies))
         """
-        return find_duplicates(self._store, (), reporter(progress))
+        return find_duplicates(self._store, filters_for(where=where), reporter(progress))
 
-    def related(self, progress: Reporter = quiet) -> list[Related]:
+    def related(self, progress: Reporter = quiet, *, where: Tests = ()) -> list[Related]:
         """Pairs that are no true copies: edits of one picture, bursts, and documents on one form.
 
         Args:
             progress: Is told how far the work has got.
+            where: Look only among the images that pass this test, or all of these.
 
         Example:
             >>> for pair in photos.related():
@@ -673,19 +825,22 @@ class Collection:
         """
         from nearsight.duplicates.related import find_related  # OpenCV is slow to import.
 
-        return find_related(self._store, (), reporter(progress))
+        return find_related(self._store, filters_for(where=where), reporter(progress))
 
-    def layout(self, probes: str | None = None, progress: Reporter = quiet) -> Layout:
+    def layout(
+        self, probes: str | None = None, progress: Reporter = quiet, *, where: Tests = ()
+    ) -> Layout:
         """A 2D map on which similar images lie close together.
 
         Args:
             probes: What is looked at. By default the collection's probe set.
             progress: Is told how far the work has got.
+            where: Only the images that pass these tests. They keep their places on the whole map.
 
         Example:
             >>> photos.layout().points.shape
         """
-        return lay_out(self._store, probes, reporter(progress))
+        return lay_out(self._store, probes, reporter(progress), filters_for(where=where))
 
     # Tuning
 

@@ -76,6 +76,14 @@ SIZE_WEIGHT = Option(
 Name = Annotated[str, Option("--collection", "-c", metavar="NAME", help="The collection's name.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Exact = Annotated[bool, Option("--exact", help="Use no shortlist and no estimate.")]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        metavar="TEST",
+        help='Only the images that pass, such as "taken>=2019" or "title~harbour". Use =, !=, <, '
+        '<=, >, >=, or ~ for "contains". Several must all hold.',
+    ),
+]
 Shortlist = Annotated[int | None, Option(metavar="N", help="Measure only the N likeliest images.")]
 Diffuse = Annotated[
     bool | None,

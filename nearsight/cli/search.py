@@ -20,6 +20,7 @@ from nearsight.cli.app import (
     Json,
     Name,
     Shortlist,
+    Where,
     app,
     check_exclusive,
     opened,
@@ -70,6 +71,7 @@ def search(
         str | None, Option(metavar="X,Y,W,H", help="Find this part of the picture, in pixels.")
     ] = None,
     category: Annotated[str | None, Option(metavar="C", help="Search this category alone.")] = None,
+    where: Where = None,
     as_json: Json = False,
 ) -> None:
     """Find the images in a collection that best match example pictures, words or both."""
@@ -88,6 +90,7 @@ def search(
             top=top,
             unlike=unlike or [],
             category=category,
+            where=where,
             box=part,
             diffuse=diffuse,
             progress=progress,

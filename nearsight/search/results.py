@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from nearsight.engine.settings import ResolvedSettings
-from nearsight.files.csv_cells import to_csv
+from nearsight.fields.listing import with_fields
+from nearsight.files.values.names import Value
 from nearsight.loading.snapshot import Image
 
 _COLUMNS = ("path", "category", "distance", "error")
-_KEYS = (*_COLUMNS, "verified", "box", "weak")
+_KEYS = (*_COLUMNS, "verified", "box", "weak", "fields")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class Hit:
         """
         box = None if place is None else _in_pixels(place, image.width, image.height)
         return cls(image.path, image.category, distance, error, image, verified, box)
+
+    @property
+    def fields(self) -> dict[str, Value]:
+        """Its image's fields, which have no GPS position."""
+        return self.image.fields
 
     def content(self) -> bytes:
         """The original file's bytes."""
@@ -110,10 +116,8 @@ class Result:
         outcome = {"exact": self.exact, "caveats": self.caveats, "seconds": self.seconds}
         return {"hits": hits, **asdict(self.settings), **said, **outcome}
 
-    def to_csv(self) -> bytes:
-        """A CSV file with a row for each hit."""
-        rows = enumerate(self.hits, start=1)
-        return to_csv(
-            ["rank", *_COLUMNS],
-            ([rank, *(getattr(hit, name) for name in _COLUMNS)] for rank, hit in rows),
-        )
+    def to_csv(self, gps: bool = False) -> bytes:
+        """A CSV file with a row for each hit and its fields. GPS positions need `gps`."""
+        ranked = enumerate(self.hits, start=1)
+        rows = [[rank, *(getattr(hit, name) for name in _COLUMNS)] for rank, hit in ranked]
+        return with_fields(["rank", *_COLUMNS], rows, [hit.image for hit in self.hits], gps)
