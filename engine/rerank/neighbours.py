@@ -11,13 +11,15 @@ import numpy as np
 from nearsight.engine.arrays import Floats, Singles
 from nearsight.engine.rerank.diffusion import nearest_others, neighbour_graph
 
-_LINKS, _IMAGES_FOR_EACH_LINK = 16, 10
+_LINKS, _IMAGES_FOR_EACH_LINK = 24, 10
 FEWEST_IMAGES = 3 * _IMAGES_FOR_EACH_LINK  # Fewer say too little about one another.
 # The crowd is the results between these places, and the unit of distance is its depth.
 _CROWD = (10, 50)
 # How much a unit of distance counts against the logarithm of the diffusion's score. A box or
 # words say less about whole pictures' neighbours, so their distances count for more.
 WHOLE, PART = 0.2, 2.0
+# A result more than a unit ahead of the crowd is a clear match. Each further unit counts so much.
+_CLEAR_LEAD = 1.0
 _UNREACHED = 1e-6
 
 
@@ -35,4 +37,5 @@ def fuse(keys: Floats, wanted: Floats, unwanted: Floats, weight: float) -> Float
     first, last = np.sort(keys)[np.minimum(_CROWD, [len(keys) // 4, len(keys) * 3 // 4])]
     standing = (keys - first) / max(last - first, 1e-3 * np.ptp(keys), 1e-12)
     drawn, pushed = (np.log(np.maximum(it, 0) + _UNREACHED) for it in (wanted, unwanted))
-    return np.asarray(weight * standing - drawn + np.maximum(pushed - drawn, 0))
+    lead = _CLEAR_LEAD * np.maximum(-1 - standing, 0)
+    return np.asarray(weight * standing - lead - drawn + np.maximum(pushed - drawn, 0))
