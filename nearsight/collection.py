@@ -20,7 +20,7 @@ from nearsight.engine.probes import probe_set
 from nearsight.engine.settings import Options, ResolvedSettings, Settings
 from nearsight.errors import NearsightError
 from nearsight.evaluate import run as evaluating
-from nearsight.evaluate.plan import combine
+from nearsight.evaluate.plan import Selection, combine
 from nearsight.evaluate.report import Evaluation, Run
 from nearsight.evaluate.stored import load_evaluation, stored_runs
 from nearsight.explanation.base import Explanation
@@ -944,6 +944,8 @@ class Collection:
         *,
         queries: int | None = None,
         boxes: Mapping[str, Sequence[float]] | None = None,
+        where: Tests = (),
+        query_where: Tests = (),
         scheduler: str | None = None,
         progress: Reporter = quiet,
         on_start: Callable[[Run], object] | None = None,
@@ -957,6 +959,8 @@ class Collection:
             settings: Those to score. The collection's defaults fill in what they leave open.
             queries: Use only so many, drawn evenly from the categories.
             boxes: Search with these parts of images: X, Y, width and height, by path.
+            where: Rank only the images that pass this test, or all of these.
+            query_where: Take as queries the images that pass these, and not the ranked ones.
             scheduler: The address of a Dask scheduler to compute on.
             progress: Is told how far the work has got.
             on_start: Is given the run as soon as it is stored.
@@ -966,10 +970,13 @@ class Collection:
         Example:
             >>> photos.evaluate(measure=["tnm", "emd"], diffuse=[False, True]).verdict
         """
-        asked, parts = combine(settings, choices), evaluating.checked_boxes(boxes)
+        asked, selection = (
+            combine(settings, choices),
+            Selection.of(queries, boxes, where, query_where),
+        )
         with workers(scheduler) as pool:
             return evaluating.evaluate(
-                self._store, asked, queries, parts, pool, reporter(progress), on_start
+                self._store, asked, selection, pool, reporter(progress), on_start
             )
 
     def resume_run(
@@ -1001,18 +1008,26 @@ class Collection:
         return evaluating.distinct_settings(self._store, combine(None, choices))
 
     def estimate_seconds(
-        self, settings: Settings | Iterable[Settings], queries: int | None = None
+        self,
+        settings: Settings | Iterable[Settings],
+        queries: int | None = None,
+        *,
+        where: Tests = (),
+        query_where: Tests = (),
     ) -> float:
         """About how long `evaluate` would take here. It prepares the settings first.
 
         Args:
             settings: Those that would be scored.
             queries: How many would be used, if not all.
+            where: As for `evaluate`.
+            query_where: Likewise.
 
         Example:
             >>> photos.estimate_seconds(photos.combinations(measure=["tnm", "emd"]))
         """
-        return evaluating.estimate_seconds(self._store, combine(settings, {}), queries)
+        selection = Selection.of(queries, None, where, query_where)
+        return evaluating.estimate_seconds(self._store, combine(settings, {}), selection)
 
     def runs(self) -> list[Run]:
         """The stored evaluations, newest first.

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import nearsight as ns
-from nearsight.cli.app import Json, Name, app, opened
+from nearsight.cli.app import Json, Name, Where, app, opened
 from nearsight.cli.output import print_json, print_table, progress_bar, say
 from nearsight.cli.stopping import stoppable
 
@@ -18,12 +18,14 @@ def duplicates(
     related: Annotated[
         bool, Option("--related", help="Also list edited copies, bursts and documents on one form.")
     ] = False,
+    where: Where = None,
     as_json: Json = False,
 ) -> None:
     """List groups of true copies: resized, recompressed, retagged or slightly trimmed."""
     with progress_bar() as progress:
         photos = opened(collection)
-        groups, pairs = photos.duplicates(progress), photos.related(progress) if related else []
+        groups = photos.duplicates(progress, where=where)
+        pairs = photos.related(progress, where=where) if related else []
     if as_json:
         found = {"groups": [[image.path for image in group] for group in groups]}
         print_json(found | ({"related": [it.to_dict() for it in pairs]} if related else {}))

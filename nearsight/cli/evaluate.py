@@ -21,6 +21,7 @@ from nearsight.cli.app import (
     Json,
     Name,
     Scheduler,
+    Where,
     app,
     check_exclusive,
     opened,
@@ -47,6 +48,10 @@ def evaluate(
     ] = None,
     queries: Annotated[
         int | None, Option(metavar="N", help="Use N queries, drawn evenly from the categories.")
+    ] = None,
+    where: Where = None,
+    query_where: Annotated[
+        list[str] | None, Option(metavar="TEST", help="Take as queries the images that pass this.")
     ] = None,
     diffuse: Diffuse = None,
     rerank: Annotated[list[str] | None, RERANK] = None,
@@ -83,7 +88,12 @@ def evaluate(
     )
     with progress_bar() as progress:
         evaluation = photos.evaluate(
-            settings, queries=queries, scheduler=scheduler, progress=progress
+            settings,
+            queries=queries,
+            where=where,
+            query_where=query_where,
+            scheduler=scheduler,
+            progress=progress,
         )
     if export:
         try:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import math
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -18,10 +19,53 @@ from nearsight.engine.pipeline import PIPELINE
 from nearsight.engine.settings import DIFFUSION, ResolvedSettings, Settings
 from nearsight.errors import NearsightError
 from nearsight.loading.snapshot import Snapshot
+from nearsight.search.filters import Tests, passing, tests_in
+from nearsight.search.queries import Box
 
 MOST_SETTINGS = 500
 # A query's path, and the X, Y, width and height of the part of it to search with.
 Boxes = tuple[tuple[str, tuple[float, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which images are queries, at most `count` of them, and which are ranked. See `Plan`."""
+
+    count: int | None = None
+    boxes: Boxes = ()
+    where: tuple[str, ...] = ()
+    query_where: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, count: int | None, boxes: Any = None, where: Tests = (), query_where: Tests = ()
+    ) -> "Selection":
+        if not isinstance(boxes or {}, Mapping):
+            raise NearsightError("The boxes must be a dict from paths to (x, y, width, height).")
+        named = {os.fspath(getattr(it, "path", it)): box for it, box in (boxes or {}).items()}
+        parts = tuple((path, tuple(Box(path, named[path]).bounds)) for path in sorted(named))
+        return cls(count, parts, *(tuple(map(str, tests_in(it))) for it in (where, query_where)))
+
+    def apply(self, snapshot: Snapshot, usable: Indices) -> tuple[Indices, Indices]:
+        """Of the `usable` images: those that are ranked, and the queries in order of content."""
+        ranked = np.intersect1d(usable, passing(snapshot, tests_in(self.where)))
+        among = ranked
+        if self.query_where:
+            among = np.intersect1d(usable, passing(snapshot, tests_in(self.query_where)))
+        if self.boxes:
+            among = np.intersect1d(among, [snapshot.position(path) for path, _ in self.boxes])
+        if len(queries := _answerable(snapshot, ranked, among)) == 0:
+            raise NearsightError(
+                "No query that passes the filter has another image of its category that does."
+                if self.where or self.query_where
+                else "Evaluation needs a category with at least two images: sort them into "
+                "sub-folders, index with --labels FILE, or give them categories in the dashboard."
+            )
+        queries = queries[np.argsort(snapshot.contents(queries))]
+        if self.count is None:
+            return ranked, queries
+        count = checked_count(self.count, "The number of queries", 10**9)
+        return ranked, queries[draw_evenly(snapshot.column("category", queries), count)]
 
 
 @dataclass(frozen=True)
@@ -35,6 +79,9 @@ class Plan:
         fingerprint: A hash of the collection's images, their categories and the pipeline.
         left_out: The number of images that could not be described, as their originals were away.
         boxes: If there are any, these are the queries.
+        where: The tests that the ranked images pass.
+        query_where: The tests that the queries pass. With none, they are among the ranked.
+        chosen: If there are tests, a hash of the images that they chose.
     """
 
     settings: tuple[ResolvedSettings, ...]
@@ -43,6 +90,9 @@ class Plan:
     fingerprint: str
     left_out: int = 0
     boxes: Boxes = ()
+    where: tuple[str, ...] = ()
+    query_where: tuple[str, ...] = ()
+    chosen: str = ""
 
     @property
     def diffuse(self) -> bool:
@@ -60,7 +110,13 @@ class Plan:
         shared = {"rerank": DIFFUSION} if fields.pop("diffuse", False) else {}
         settings = tuple(ResolvedSettings(**it | shared) for it in fields["settings"])
         boxes = tuple((path, tuple(bounds)) for path, bounds in fields.get("boxes", ()))
-        return cls(**fields | {"settings": settings, "boxes": boxes})
+        tests = {name: tuple(fields.get(name, ())) for name in ("where", "query_where")}
+        return cls(**fields | tests | {"settings": settings, "boxes": boxes})
+
+    @property
+    def selection(self) -> "Selection":
+        """What chose the queries and the ranked images."""
+        return Selection(self.queries, self.boxes, self.where, self.query_where)
 
 
 def combine(starts: Any, choices: Mapping[str, Any]) -> list[Settings]:
@@ -84,29 +140,11 @@ def _alternatives(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def choose_queries(
-    snapshot: Snapshot, ranked: Indices, count: int | None, among: Indices | None = None
-) -> Indices:
-    """The `ranked` images that share their category with another, in order of content.
-
-    Given `among`, only those can be queries.
-    """
+def _answerable(snapshot: Snapshot, ranked: Indices, among: Indices) -> Indices:
+    """Those that share their category with a `ranked` image other than themselves."""
     names, codes = snapshot.categories
-    usable = (np.bincount(codes[ranked], minlength=len(names)) > 1) & (
-        np.array(names, object) != ""
-    )
-    eligible = ranked[usable[codes[ranked]]]
-    eligible = eligible if among is None else np.intersect1d(eligible, among)
-    if len(eligible) == 0:
-        raise NearsightError(
-            "Evaluation needs a category with at least two images: sort them into sub-folders, "
-            "index with --labels FILE, or give them categories in the dashboard."
-        )
-    eligible = eligible[np.argsort(snapshot.contents(eligible))]
-    if count is None:
-        return eligible
-    count = checked_count(count, "The number of queries", 10**9)
-    return eligible[draw_evenly(snapshot.column("category", eligible), count)]
+    others = np.bincount(codes[ranked], minlength=len(names))[codes[among]] - np.isin(among, ranked)
+    return np.asarray(among[(others > 0) & (np.array(names, object) != "")[codes[among]]])
 
 
 _fingerprints: WeakKeyDictionary[Snapshot, str] = WeakKeyDictionary()

@@ -1,12 +1,11 @@
 """Run an evaluation, or go on with an unfinished one, storing rankings as they come."""
 
-import os
+import hashlib
 import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from nearsight.engine.checks import checked_count
 from nearsight.engine.settings import ResolvedSettings, Settings
 from nearsight.engine.threads import THREADS
 from nearsight.errors import NearsightError
-from nearsight.evaluate.plan import MOST_SETTINGS, Boxes, Plan, choose_queries, fingerprint
+from nearsight.evaluate.plan import MOST_SETTINGS, Boxes, Plan, Selection, fingerprint
 from nearsight.evaluate.rankings import Ranker
 from nearsight.evaluate.report import NEAREST_KEPT, Evaluation, Run
 from nearsight.evaluate.stored import find_run, load_evaluation, stored_runs
@@ -51,39 +50,34 @@ def distinct_settings(
     return tuple(dict.fromkeys(resolve(store, it, queries) for it in asked))
 
 
-def checked_boxes(boxes: Mapping[Any, Sequence[float]] | None) -> Boxes:
-    if not isinstance(boxes or {}, Mapping):
-        raise NearsightError("The boxes must be a dict from paths to (x, y, width, height).")
-    named = {os.fspath(getattr(it, "path", it)): box for it, box in (boxes or {}).items()}
-    return tuple((path, tuple(Box(path, named[path]).bounds)) for path in sorted(named))
-
-
 def _prepare(
     store: CollectionStore,
     settings: Sequence[ResolvedSettings],
-    count: int | None,
-    boxes: Boxes,
+    selection: Selection,
     workers: Workers,
     progress: Reporter,
 ) -> _Work:
     checked_count(len(settings), "The number of combinations", MOST_SETTINGS)
     snapshot = Snapshot.of(store)
-    bounds = {snapshot.position(path): box for path, box in boxes}
-    among = np.array(list(bounds)) if boxes else None
-    choose_queries(snapshot, np.arange(len(snapshot)), count, among)  # Refused before long work.
+    bounds = {snapshot.position(path): box for path, box in selection.boxes}
+    wanted, _ = selection.apply(snapshot, np.arange(len(snapshot)))  # Refused before long work.
     views = [open_view(store, each, progress, workers) for each in settings]
     if any(view.snapshot.revision != snapshot.revision for view in views):
         raise NearsightError("The collection is changing; evaluate it when indexing has ended.")
-    ranked = reduce(np.intersect1d, (view.tables.described for view in views))
-    if len(ranked) < 2:
+    usable = reduce(np.intersect1d, (view.tables.described for view in views))
+    if len(usable) < 2:
         raise NearsightError("These settings need the original files; reconnect their folder.")
-    chosen = choose_queries(snapshot, ranked, count, among).tolist()
+    ranked, chosen = selection.apply(snapshot, usable)
     queries: dict[int, Query] = {
-        at: Box(image, bounds[at]) if boxes else image
-        for at, image in zip(chosen, snapshot.images(chosen), strict=True)
+        at: Box(image, bounds[at]) if bounds else image
+        for at, image in zip(chosen.tolist(), snapshot.images(chosen), strict=True)
     }
-    left_out = len(snapshot) - len(ranked)
-    plan = Plan(tuple(settings), len(chosen), len(ranked), fingerprint(snapshot), left_out, boxes)
+    tests = selection.where, selection.query_where
+    stamp = hashlib.sha256(ranked.tobytes() + chosen.tobytes()).hexdigest()[:32] * any(tests)
+    sizes, left_out = (len(chosen), len(ranked)), len(wanted) - len(ranked)
+    plan = Plan(
+        tuple(settings), *sizes, fingerprint(snapshot), left_out, selection.boxes, *tests, stamp
+    )
     return _Work(plan, views, ranked, queries)
 
 
@@ -91,13 +85,14 @@ def _prepare(
 def evaluate(
     store: CollectionStore,
     asked: Sequence[Settings],
-    count: int | None,
-    boxes: Boxes,
+    selection: Selection,
     workers: Workers,
     progress: Reporter,
     on_start: Callable[[Run], object] | None,
 ) -> Evaluation:
-    work = _prepare(store, distinct_settings(store, asked, boxes), count, boxes, workers, progress)
+    work = _prepare(
+        store, distinct_settings(store, asked, selection.boxes), selection, workers, progress
+    )
     unfinished = (it.id for it in stored_runs(store) if it.plan == work.plan and not it.finished)
     run_id = next(unfinished, uuid.uuid4().hex[:12])
     with store.session(write=True) as session:
@@ -116,11 +111,11 @@ def resume(
         return load_evaluation(store, found)
     plan = found.plan
     if not found.outdated:
-        work = _prepare(store, plan.settings, plan.queries, plan.boxes, workers, progress)
+        work = _prepare(store, plan.settings, plan.selection, workers, progress)
         if work.plan == plan:
             return _carry_out(store, found.id, work, workers, progress)
     raise NearsightError(
-        "The pictures or their categories have changed since this comparison began, "
+        "The pictures, their categories or their fields have changed since this comparison began, "
         "so it cannot go on; start a new one."
     )
 
@@ -163,13 +158,15 @@ def _carry_out(
 
 
 @retry_if_changed
-def estimate_seconds(store: CollectionStore, asked: Sequence[Settings], count: int | None) -> float:
+def estimate_seconds(
+    store: CollectionStore, asked: Sequence[Settings], selection: Selection
+) -> float:
     """Time two queries under each of the settings, and scale up. Rerankers are not counted."""
     total = 0.0
     for each in distinct_settings(store, [it.changed(rerank="") for it in asked]):
-        work = _prepare(store, [each], 2, (), LOCAL, quiet)
+        work = _prepare(store, [each], replace(selection, count=2), LOCAL, quiet)
         [view] = work.views
-        queries = len(choose_queries(view.snapshot, work.ranked, count))
+        queries = len(selection.apply(view.snapshot, view.tables.described)[1])
         ranker = Ranker(view, work.queries, work.ranked)
         seconds = np.mean([ranking.seconds for ranking in ranker.run(LOCAL)])
         mirrored = queries / len(work.ranked) / 2 if len(ranker.mirror) else 0

@@ -14,10 +14,9 @@ from nearsight.dashboard.text import counted, size
 GROUPS, COPIES = 12, 23  # The most that one page shows, and that it shows beside a group's best.
 
 
-def _find(collection: ns.Collection, afresh: bool) -> list[list[ns.Image]]:
-    return waiting.answer(
-        collection, "duplicates", "Looking for copies", collection.duplicates, afresh
-    )
+def _find(collection: ns.Collection, where: tuple[str, ...], afresh: bool) -> list[list[ns.Image]]:
+    find = partial(collection.duplicates, where=where)
+    return waiting.answer(collection, ("duplicates", where), "Looking for copies", find, afresh)
 
 
 def _card(group: list[ns.Image], place: int) -> Card:
@@ -40,18 +39,23 @@ def _show_group(collection: ns.Collection, number: int, group: list[ns.Image]) -
     return [it.image for it in cards]
 
 
-def show(collection: ns.Collection) -> None:
+def show(collection: ns.Collection, where: tuple[str, ...]) -> None:
     ticked = selecting.selection(collection)
     # Files come and go without a new revision, and that changes which one is to be kept.
-    groups = _find(collection, afresh=frame.just_arrived())
+    groups = _find(collection, where, afresh=frame.just_arrived())
     if any(not it.file_size for it in st.session_state.get("copies_shown", [])):
         st.session_state.copies_shown = []
-        groups = _find(collection, afresh=True)
+        groups = _find(collection, where, afresh=True)
     selecting.note_copies(collection, groups)
     if not groups:
         advice = "No picture here is an identical, resized, recompressed or slightly cropped copy."
         raise frame.next_step(
-            "No duplicates", advice, "Look for edited copies", "duplicates", kind="related"
+            "No duplicates",
+            advice,
+            "Look for edited copies",
+            "duplicates",
+            kind="related",
+            where=list(where),
         )
 
     with st.container(horizontal=True, vertical_alignment="center"):

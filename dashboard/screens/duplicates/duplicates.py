@@ -3,13 +3,15 @@
 import streamlit as st
 
 from nearsight.dashboard import address, frame
+from nearsight.dashboard.components import filtering
 from nearsight.dashboard.screens.duplicates import copies, related
 
 KINDS = {"copies": "True copies", "related": "Related pictures"}
 
 collection = frame.collection()
 kind = address.choice("kind", KINDS) or "copies"
-st.segmented_control(
+row = st.container(horizontal=True, vertical_alignment="center")
+row.segmented_control(
     "What to look for",
     list(KINDS),
     format_func=KINDS.__getitem__,
@@ -17,4 +19,7 @@ st.segmented_control(
     label_visibility="collapsed",
     **address.bound("kind", kind, "page", "relation"),
 )
-(related if kind == "related" else copies).show(collection)
+with row:
+    where = filtering.control(collection)
+filtering.chips(collection)
+(related if kind == "related" else copies).show(collection, where)

@@ -1,6 +1,7 @@
 """Pairs that are related but no true copies. None is ever ticked for the person."""
 
 from collections import Counter
+from functools import partial
 
 import streamlit as st
 
@@ -49,8 +50,9 @@ def _show_pair(collection: ns.Collection, number: int, pair: ns.Related) -> None
     grid(collection, cards, f"pair-{number}", SEARCH, (), ticked, 170, whole=True)
 
 
-def show(collection: ns.Collection) -> None:
-    pairs = waiting.answer(collection, "related", "Looking for edited copies", collection.related)
+def show(collection: ns.Collection, where: tuple[str, ...]) -> None:
+    find = partial(collection.related, where=where)
+    pairs = waiting.answer(collection, ("related", where), "Looking for edited copies", find)
     if not pairs:
         advice = "No picture here seems to be an edit of another, or from the same burst."
         raise frame.next_step("No related pictures", advice, "Search for look-alikes", "search")
