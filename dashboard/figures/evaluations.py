@@ -159,7 +159,7 @@ def confusion(scores: ns.Scores, category: str | None = None, taken: str | None 
     if category in rows:
         left, right = (columns.index(taken),) * 2 if taken in columns else (0, len(columns) - 1)
         top = rows.index(category) - 0.5
-        ring = {"color": palette.RESULT, "width": 2}
+        ring = {"color": palette.QUIET, "width": 3}
         figure.add_shape(type="rect", x0=left - 0.5, x1=right + 0.5, y0=top, y1=top + 1, line=ring)
     return figure
 

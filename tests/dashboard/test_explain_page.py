@@ -49,7 +49,7 @@ def test_after_more_the_cards_distance_is_explained_and_another_example_can_be(p
     [hit] = [it for it in pets.search(like, measure="emd").hits if it.path == "dogs/1.png"]
     app = visit("explain", like=like, other=hit.path, measure="emd")
     assert (scene(app)["names"], added(app)) == ([like[1], hit.path], f"{hit.distance:.3f}")
-    assert '"dogs/0.png", the nearest example' in words(app)
+    assert "dogs/0.png, the nearest example" in words(app)
     labelled(app.selectbox, "Example").set_value(like[0])
     further = pets.explain(like[0], hit, measure="emd").distance
     assert (added(settle(app)), scene(app)["names"][0]) == (f"{further:.3f}", like[0])

@@ -100,3 +100,21 @@ def test_rounded_terms_add_up_and_each_is_its_own_value_rounded_up_or_down(seed)
     shown = matchings.apportioned(values.tolist(), round(values.sum()))
     assert sum(shown) == round(values.sum())
     assert (abs(shown - values) < 1).all()
+
+
+def test_words_light_their_regions_in_the_result_alone_with_shares_that_add_up():
+    quarters = np.arange(4).reshape(2, 2).repeat(30, axis=0).repeat(30, axis=1)
+    right = ns.Side(ns.Signature(range(4), np.ones(4)), np.zeros((60, 60, 3), np.uint8), quarters)
+    shares, lower_half = np.array([0, 1, 1, 4]) / 6, (0, 0.5, 1, 0.5)
+    words = ns.Side(ns.Signature([0], [1])), right, ns.Settings("emd").resolved(), 0.5, "a cat"
+    why = ns.MatchExplanation(*words, shares, lower_half, 0.5)
+    scene = matchings.of_match(why, why.terms(1))
+    best, rest = scene.rows[0].cutouts
+    assert (len(scene.pictures), best.amount, rest.amount, rest.label) == (
+        1,
+        "67%",
+        "33%",
+        "2 more",
+    )
+    assert min(map(float, best.light.shapes[0].strip("MZ").split())) == pytest.approx(150, abs=2)
+    assert scene.light.frame == "M0.0 150.0 300.0 150.0 300.0 300.0 0.0 300.0Z"

@@ -63,14 +63,15 @@ def _headline(evaluation: ns.Evaluation) -> str:
 
 def _verdict(collection: ns.Collection, evaluation: ns.Evaluation) -> None:
     run, caveats = evaluation.run, evaluation.caveats
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if run.finished and evaluation.results:
-            with st.container(gap="xxsmall"):
-                st.markdown(f"### {literal(_headline(evaluation))}")
-                st.caption(literal(evaluation.verdict))
+    if run.finished and evaluation.results:
+        words, action = st.columns([3, 1], vertical_alignment="center")
+        with words, st.container(gap="xxsmall"):
+            st.markdown(f"### {literal(_headline(evaluation))}")
+            st.caption(literal(evaluation.verdict))
+        with action, st.container(horizontal_alignment="right"):
             _default_button(collection, evaluation.leaderboard[0].settings, "leader")
-        else:
-            st.markdown(f"#### {literal(evaluation.verdict)}")
+    else:
+        st.markdown(f"#### {literal(evaluation.verdict)}")
     if run.outdated and not run.finished:
         caveats = [*caveats, "It cannot go on; start a new comparison."]
     if caveats:

@@ -18,11 +18,6 @@ class Asked:
     result: NamedPicture
     example: int | None = None
 
-    @property
-    def whole(self) -> bool:
-        """Whether all are whole pictures. A box and words each have one measure of their own."""
-        return not any(it.box or it.slot == "words" for it in self.like)
-
     def explain(self, collection: ns.Collection, settings: ns.ResolvedSettings) -> ns.Explanation:
         """Until it is there, halt the page with its progress."""
         if self.like[1:] or not waiting.is_usual(collection, settings):

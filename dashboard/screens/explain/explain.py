@@ -18,8 +18,8 @@ VIEWS = {
 }
 
 
-def choose_view(pair: Asked) -> str:
-    absent = {"contrast": not pair.whole, "query": pair.like[0].slot == "words"}
+def choose_view(first: question.NamedPicture) -> str:
+    absent = {"contrast": question.has_one_measure(), "query": first.slot == "words"}
     views = [it for it in VIEWS if not absent.get(it)]
     view = address.choice("view", views) or "pair"
     st.segmented_control(
@@ -57,7 +57,7 @@ def show(collection: ns.Collection, like: tuple[question.NamedPicture, ...]) -> 
             address.visit("search", **address.current() | dict.fromkeys(OWN))
         slides = [viewer.Slide(it, box=own.box) for it, own in zip(pictures, like, strict=False)]
         viewer.button(collection, [*map(viewer.Slide, results[:1]), *slides], "explained")
-        view, example = choose_view(Asked(like, results[0])) if results else "query", None
+        view, example = choose_view(like[0]) if results else "query", None
         if view == "query":
             example = choose_example(pictures, "The first example")
         elif view != "result":

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, waiting
+from nearsight.dashboard import address, controls, question, waiting
 from nearsight.dashboard.charts import chart, heading
 from nearsight.dashboard.components.matching import matching
 from nearsight.dashboard.figures import explanations as figures
@@ -35,12 +35,12 @@ def choose_measure(settings: ns.ResolvedSettings) -> None:
 
 
 def _opening(pair: Asked, why: ns.Explanation) -> None:
-    facts = [f"Distance {why.distance:.3f}, where 0 is the same"]
+    distance = f"Distance {why.distance:.3f}"
     if pair.like[1:] or why.left.picture is None:
         nearest = ", the nearest example" * bool(pair.example is None and pair.like[1:])
-        facts.append(f'from "{pair.like[why.example].name}"{nearest}')
-    measure = replace(why.settings, rerank="").label
-    facts.append(way_title(why.settings.way) + f": {measure}" * _has_measure(why))
+        distance += f" from {pair.like[why.example].name}{nearest}"
+    measure = f": {replace(why.settings, rerank='').label}" * _has_measure(why)
+    facts = [f"{distance} (lower is nearer)", way_title(why.settings.way) + measure]
     with st.container(gap="xxsmall"):
         st.markdown(f"### {literal(why.summary())}")
         st.caption(literal(" · ".join(facts)))
@@ -105,7 +105,7 @@ def show(collection: ns.Collection, pair: Asked) -> None:
     top = st.container()  # The controls are drawn first, since the explanation may halt the page.
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("#### How the distance is worked out", width="stretch")
-        if pair.whole:
+        if not question.has_one_measure():
             choose_measure(settings)
             controls.tuning(settings)
         st.selectbox(
