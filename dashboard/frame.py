@@ -7,6 +7,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, dialogs, indexing, question, undoing
+from nearsight.dashboard.catching_up import QUIET_WORK
 from nearsight.dashboard.presses import pressed, watch_presses
 from nearsight.dashboard.text import Halt, literal, plain_errors, warn
 
@@ -22,6 +23,7 @@ def draw(title: str, page: Callable[[], None]) -> None:
     with plain_errors():
         _header(title)
         address.watch_history()
+        QUIET_WORK.notice(st.session_state.opened)
         messages = st.empty()
         with plain_errors():
             page()

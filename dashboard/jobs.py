@@ -73,6 +73,10 @@ class Jobs:
     def get(self, key: Hashable) -> BackgroundJob[Any] | None:
         return self._jobs.get(key)
 
+    def any_running(self) -> bool:
+        with self._lock:
+            return not all(it.finished() for it in self._jobs.values())
+
     def start(self, key: Hashable, work: Callable[[Reporter], Value]) -> BackgroundJob[Value]:
         """The job with this key, which is started if there is none."""
         with self._lock:

@@ -48,6 +48,11 @@ def running(key: Hashable) -> bool:
     return (job := _TASKS.get(key)) is not None and not job.finished()
 
 
+def busy() -> bool:
+    """Whether anyone is waiting for any work."""
+    return _TASKS.any_running() or _ANSWERS.any_running()
+
+
 def follow(key: Hashable, title: str) -> bool:
     """Show a task's progress if it is running, and say whether it is."""
     if (job := _TASKS.get(key)) is None or job.finished():

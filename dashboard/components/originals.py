@@ -17,12 +17,17 @@ from starlette.routing import Route
 
 import nearsight as ns
 from nearsight.dashboard import question, thumbnails
+from nearsight.dashboard.components import fields
+from nearsight.dashboard.components.viewer import Slide
 from nearsight.dashboard.text import size
 
+SLIDES = "/viewer/slides"
 # Pixels. The first fills a screen, and a browser copes with the second.
 _PIXELS = {"screen": 8_000_000, "full": 64_000_000}
 _LONGEST_SIDE = 65_500  # The most that a JPEG can hold.
 _QUALITY = 95
+_PLAIN = ("path", "folder", "width", "height")  # The viewer shows these in its own way.
+_NEIGHBOURS = 30
 _INERT = {"X-Content-Type-Options": "nosniff"}
 _decoding = asyncio.Semaphore(2)  # Each may take gigabytes.
 
@@ -59,13 +64,31 @@ def _original(asked: QueryParams) -> Response:
 def _details(asked: QueryParams) -> Response:
     if "upload" in asked:
         content = _file(asked)[1]
-        (width, height), weight, fields = ns.read_picture(content).size, len(content), {}
+        (width, height), weight, rows = ns.read_picture(content).size, len(content), []
     else:
         _, image = thumbnails.named(asked)
         width, height, weight = image.width, image.height, image.file_size
-        fields = {"Category": image.category} if image.category else {}
+        found = image.fields | image.gps
+        names = sorted((it for it in found if it not in _PLAIN), key=fields.rank)
+        rows = [(fields.title(it), fields.shown(found[it])) for it in names]
     facts = ", ".join([f"{width:,} × {height:,} pixels", *[size(weight)] * bool(weight)])
-    return JSONResponse({"size": [width, height], "fields": [*fields.items(), ("Size", facts)]})
+    return JSONResponse({"size": [width, height], "fields": [*rows, ("Size", facts)]})
+
+
+def _slides(asked: QueryParams) -> Response:
+    """The gallery's pictures around one place, for a viewer that has left the page's own."""
+    name, place = asked.get("collection", ""), asked.get("start", "")
+    if not (place.isdecimal() and len(place) < 10):
+        raise ns.NearsightError("start must be a whole number.")
+    start = max(int(place) - _NEIGHBOURS, 0)
+    images = ns.Collection.open(name).images(
+        start=start,
+        stop=int(place) + _NEIGHBOURS,
+        where=asked.getlist("where"),
+        text=asked.get("text", ""),
+        sort=asked.get("sort"),
+    )
+    return JSONResponse({"start": start, "slides": [Slide(it).sent(name) for it in images]})
 
 
 def _answering(answer: Callable[[QueryParams], Response]) -> Callable[[Request], Response]:
@@ -94,4 +117,5 @@ ROUTES = [
     Route("/viewer/picture", _in_turn(_answering(_picture))),
     Route("/viewer/original", _answering(_original)),
     Route("/viewer/details", _answering(_details)),
+    Route(SLIDES, _answering(_slides)),
 ]

@@ -7,10 +7,10 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, dialogs, question, undoing
-from nearsight.dashboard.components import exporting
+from nearsight.dashboard.components import exporting, filtering
 from nearsight.dashboard.components.grid import Card, Selection, grid, page_of
 from nearsight.dashboard.presses import pressed
-from nearsight.dashboard.text import counted, warn
+from nearsight.dashboard.text import counted, literal, warn
 
 Images = list[ns.Image]
 Groups = list[Images]
@@ -97,6 +97,23 @@ def _categorise(collection: ns.Collection, images: Images, shown: set[str]) -> N
         _done(collection, collection.set_category(chosen, _given(name) if saved else None))
 
 
+@dialogs.dialog("Keep in a set", width="medium")
+def _keep(collection: ns.Collection, images: Images, shown: set[str]) -> None:
+    name = _name_for("Set", collection.sets(), "set-given")
+    chosen = _review(collection, images, shown)
+    label = f"Keep {counted(len(chosen), 'picture')}"
+    if pressed(label, *chosen, type="primary", disabled=not chosen):
+        _done(collection, collection.add_to_set(chosen, _given(name)))
+
+
+def _offer_to_take_out(collection: ns.Collection, images: Images) -> None:
+    """While the filter shows a set, pictures can leave it."""
+    for test in filtering.parsed(collection):
+        named = (test.field, test.operator) == ("set", "=") and test.value
+        if named and pressed(literal(f"Take out of {named}"), *images, icon=":material/remove:"):
+            _done(collection, collection.remove_from_set(images, named))
+
+
 def _as_copies(collection: ns.Collection, chosen: Images) -> tuple[Groups, int]:
     """The chosen copies, each lot after the image that stays for it, and how many have none."""
     doomed, groups = {it.path for it in chosen}, st.session_state.get("copies", {}).get(collection)
@@ -137,7 +154,7 @@ def toolbar(collection: ns.Collection, shown: Sequence[ns.Image]) -> None:
         return
     images, here = list(ticked.values()), {it.path for it in shown}
     unseen = len(ticked.keys() - here)
-    with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center", key="ticked"):
         st.markdown(
             f"**{len(images):,} selected**" + f", {unseen:,} not on this page" * bool(unseen)
         )
@@ -146,7 +163,12 @@ def toolbar(collection: ns.Collection, shown: Sequence[ns.Image]) -> None:
         ):
             ticked.clear()
             address.visit("search", like=[it.path for it in images])
-        exporting.button("selected", lambda: ns.Export.of_images(collection.images_at(ticked)))
+        if pressed("Keep in a set", icon=":material/bookmark_add:"):
+            _keep(collection, images, here)
+        _offer_to_take_out(collection, images)
+        exporting.button(
+            "selected", lambda **how: ns.Export.of_images(collection.images_at(images), **how)
+        )
         if pressed("Give a category", icon=":material/label:"):
             _categorise(collection, images, here)
         if pressed("Remove", icon=":material/delete:"):

@@ -17,6 +17,7 @@ from streamlit.web.bootstrap import load_config_options
 
 from nearsight.collection import Collection, list_collections
 from nearsight.dashboard import thumbnails
+from nearsight.dashboard.catching_up import QUIET_WORK
 from nearsight.dashboard.components import originals
 from nearsight.engine.devices import device
 from nearsight.errors import NearsightError
@@ -113,6 +114,7 @@ def serve(
         announce(url)
         never_download_on_first_use()
         threading.Thread(target=warm, args=[first], daemon=True).start()
+        threading.Thread(target=QUIET_WORK.run, daemon=True).start()
         if browser and has_desktop():
             threading.Thread(target=open_browser, args=[url, home()], daemon=True).start()
         config = uvicorn.Config(

@@ -4,7 +4,7 @@ import pytest
 
 import nearsight as ns
 from nearsight.dashboard import waiting
-from paging import labelled, on_tab, paths, press, settle, visit, words
+from paging import labelled, paths, press, settle, visit, words
 from photos import png
 
 
@@ -53,7 +53,7 @@ def test_indexing_outlives_a_reload_lets_searches_run_and_can_be_cancelled(pets)
     searching, keeping = visit(like="cats/0.png"), visit("collections")
     job = waiting.start((pets, "indexing"), work)
     assert searching.run().progress
-    assert len(paths(searching)) == 12
+    assert len(paths(searching)) == 11
     labelled(keeping.run().button, "Cancel").click().run()
     with pytest.raises(ns.NearsightError, match="Stopped"):
         job.result()
@@ -71,10 +71,10 @@ def test_rename_then_delete_with_confirmation(pets, folder):
 
 
 def test_a_probe_set_becomes_the_default(pets):
-    app = on_tab(visit("collections"), "keeping", "Probe sets")
+    app = visit("collections", tab="Probe sets")
     offers = [it for it in app.button if it.label in ("In use", "Use by default")]
     offers[list(ns.PROBE_SETS).index("paper")].click()
-    on_tab(app, "keeping", "Probe sets")
+    settle(app)
     assert pets.defaults.probes == "paper"
 
 
@@ -96,7 +96,7 @@ def test_an_outdated_collection_can_be_searched_and_is_renewed_with_one_press(pe
     pets._store.update(pipeline=0)
     app = visit(like="cats/0.png")
     assert "Another version" in words(app)
-    assert paths(app)[0] == "cats/0.png"
+    assert len(paths(app)) == 11
     assert not press(app, "Index it again").warning
     assert not ns.list_collections()[0].outdated
 
@@ -125,5 +125,31 @@ def test_a_labels_file_in_the_folder_is_offered_and_used_with_one_press(pets, fo
     app = press(visit("collections"), "Rescan")
     assert "Found a labels file" in words(app)
     assert pets.image("cats/0.png").category == "cats"
-    assert "Found a labels file" not in words(press(app, "Use its categories"))
+    assert "Found a labels file" not in words(press(app, "Use it"))
     assert pets.image("cats/0.png").category == "lions"
+
+
+def test_a_catalogue_without_categories_gives_fields_and_the_page_is_up_to_date(pets):
+    app = visit("collections", tab="Labels and fields")
+    catalogue = b"Filename;Artist;Price\ncats/0.png;Ann;12,50\ncats/1.png;Bo;3\n"
+    labelled(app.file_uploader, "A labels file").upload("catalogue.csv", catalogue)
+    assert "Fields filled in: Artist (2), Price (2)." in words(press(app, "Apply"))
+    listed = app.dataframe[0].value.set_index("Field")
+    assert listed.loc["Price"].tolist() == ["Numbers", 2, "3", "12.5"]
+    labelled(app.file_uploader, "A labels file").upload("a.csv", b"path,category\ncats/0.png,lions")
+    assert "12 pictures in 4 categories" in words(press(app, "Apply"))
+
+
+def test_a_set_is_renamed_deleted_and_brought_back(pets):
+    pets.add_to_set(pets.images("cats"), "Poster")
+    app = press(visit("collections", tab="Sets"), "Rename the set")
+    labelled(app.text_input, "New name").set_value("Leaflet")
+    assert "**Leaflet**" in words(press(app, "Save"))
+    press(app, "Delete the set")
+    assert (pets.sets(), len(pets)) == ({}, 12)
+    assert paths(press(press(app, "Undo"), "Show")) == [it.path for it in pets.images("cats")]
+
+
+def test_the_patterns_that_are_left_out_are_shown(pets):
+    pets.index(exclude=["drafts/", "*.tmp.png"])
+    assert visit("collections").code[0].value.splitlines() == pets.exclusions

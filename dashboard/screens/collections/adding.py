@@ -8,10 +8,9 @@ import streamlit as st
 import nearsight as ns
 from nearsight.dashboard import address, indexing
 from nearsight.dashboard.presses import key_for
+from nearsight.dashboard.screens.collections.labels import COLUMNS, TYPES
 from nearsight.dashboard.text import literal, plain_errors
 from nearsight.files import archives
-
-LABELS_TYPES = ["csv", "tsv", "txt", "xlsx"]
 
 _FILES, _FOLDER, _SERVER = "A ZIP or files", "A folder", "A folder on the server"
 
@@ -77,12 +76,11 @@ def _ask(key: str, label: str, named: bool) -> _Addition | None:
     )
     with st.form(f"{key}-{kind}", enter_to_submit=False, border=False):  # Enter would not wait.
         above = st.container()
-        st.caption(
-            "Categories come from sub-folders, or from a table with columns `path` and `category`."
-        )
-        with st.expander("Add a labels file", type="compact"):
+        st.caption("Categories come from sub-folders, or from a labels file.")
+        with st.expander("Add a labels file or a catalogue", type="compact"):
+            st.caption(COLUMNS)
             file = st.file_uploader(
-                "Labels file", LABELS_TYPES, key=f"{key}-labels", label_visibility="collapsed"
+                "Labels file", TYPES, key=f"{key}-labels", label_visibility="collapsed"
             )
         with above:
             labels = file.getvalue() if file else None

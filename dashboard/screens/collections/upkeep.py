@@ -10,11 +10,12 @@ from nearsight.dashboard.charts import download
 from nearsight.dashboard.components import exporting
 from nearsight.dashboard.components.grid import SEARCH, Card, grid
 from nearsight.dashboard.presses import key_for, pressed
-from nearsight.dashboard.screens.collections import adding, folders
+from nearsight.dashboard.screens.collections import adding, folders, labels, sets
 from nearsight.dashboard.text import counted, literal, plain_errors
 from nearsight.files.csv_cells import to_csv
 
 _PREVIEW, _PROBLEMS = 12, 200
+_TABS = ("Add pictures", "Labels and fields", "Sets", "Probe sets", "Folders")
 
 
 @dialogs.dialog("Rename")
@@ -69,15 +70,6 @@ def _outcome(report: ns.IndexReport) -> None:
     st.success(f"Indexing is done: {', '.join(told)}.", icon=":material/check_circle:")
 
 
-@plain_errors()
-def _offer_labels(collection: ns.Collection, file: str) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(literal(f"Found a labels file: {file}"), width="stretch")
-        if pressed("Use its categories", file, type="primary"):
-            undoing.offer(collection.import_labels(file).trash_item)
-            st.rerun()
-
-
 def _actions(collection: ns.Collection) -> None:
     with st.container(horizontal=True):
         if pressed(
@@ -90,29 +82,11 @@ def _actions(collection: ns.Collection) -> None:
         hint = "Look for new, changed, moved and deleted files."
         if pressed("Rescan", icon=":material/refresh:", help=hint):
             indexing.rescan(collection)
-        exporting.button("collection", lambda: ns.Export.of_images(collection.images()))
+        exporting.button("collection", lambda **how: ns.Export.of_images(collection, **how))
         if pressed("Rename", icon=":material/edit:"):
             _rename(collection)
         if pressed("Delete", icon=":material/delete:"):
             _delete(collection)
-
-
-def _labels(collection: ns.Collection) -> None:
-    st.caption("To give pictures a category by hand, or to remove some, tick them in Search.")
-    with st.form(key_for("labels"), clear_on_submit=True, border=False):
-        file = st.file_uploader(
-            "A labels file, with columns `path` and `category`", adding.LABELS_TYPES
-        )
-        applying = st.form_submit_button("Apply it")
-    download("Export labels", "labels.csv", collection.labels_csv)
-    if applying and file:
-        labels = collection.import_labels(file.getvalue())
-        undoing.offer(labels.trash_item)
-        st.session_state.labelled = collection, collection.revision, labels
-        st.rerun()  # What is above was drawn before.
-    *state, labels = st.session_state.get("labelled", [None])
-    if state == [collection, collection.revision]:
-        st.success(f"{counted(len(labels.categories), 'picture')} labelled.")
 
 
 def _probes(collection: ns.Collection) -> None:
@@ -131,6 +105,25 @@ def _probes(collection: ns.Collection) -> None:
                     st.rerun()
 
 
+def _tabs(collection: ns.Collection) -> None:
+    """The open one is in the address. Those with forms are always drawn, or they would be reset."""
+    tab = address.choice("tab", _TABS) or _TABS[0]
+    add, labelling, named, probes, sources = st.tabs(_TABS, **address.bound("tab", tab))
+    with add:
+        adding.to_collection(collection)
+    with labelling, plain_errors():
+        labels.show(collection)
+        if labelling.open and len(collection):
+            labels.list_fields(collection)
+    with named, plain_errors():
+        sets.show(collection)
+    with probes:
+        if probes.open and len(collection):
+            _probes(collection)
+    with sources, plain_errors():
+        folders.show(collection)
+
+
 def show(collection: ns.Collection, summary: ns.Summary) -> None:
     st.subheader(literal(summary.name))
     if indexing.follow(collection, summary):
@@ -146,23 +139,12 @@ def show(collection: ns.Collection, summary: ns.Summary) -> None:
         if (report := indexing.latest_report(collection)) and not collection.unfinished:
             _outcome(report)
             for file in report.labels_files:
-                _offer_labels(collection, file)
+                labels.offer(collection, file)
         _actions(collection)
         problems = st.container()  # Filled last, since a labels file may add to them.
     spread = range(0, count, max(count // _PREVIEW, 1))[:_PREVIEW]
     cards = [Card(image) for at in spread for image in collection.images(None, at, at + 1)]
     grid(collection, cards, "preview", SEARCH, width=150, strip=True)
-    add, labels, probes, sources = st.tabs(
-        ["Add pictures", "Labels", "Probe sets", "Folders"], key="keeping", on_change="rerun"
-    )
-    with add:
-        adding.to_collection(collection)
-    with labels, plain_errors():
-        _labels(collection)
-    with probes:
-        if probes.open and count:
-            _probes(collection)
-    with sources, plain_errors():
-        folders.show(collection)
+    _tabs(collection)
     with problems:
         _all_problems(collection, bool(report))

@@ -16,7 +16,7 @@ PAGE = 12
 
 
 def draw(report: ns.Reporter) -> tuple[ns.Layout, Figure]:
-    layout = collection.layout(progress=report)
+    layout = collection.layout(progress=report, where=where)
     return layout, maps.collection_map(layout)
 
 

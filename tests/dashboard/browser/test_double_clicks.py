@@ -28,7 +28,7 @@ KINDS = """controls => controls.map(it => {
   if (it.matches("[type=checkbox], label:has([type=checkbox])")) return "tick";
   if (it.matches(".cards button")) return "cut-out";
   const element = it.closest("[data-testid=stElementContainer]")?.firstElementChild.dataset.testid;
-  if (it.matches("summary, [role=tab], [data-testid=stPopoverButton]")) return it.role ?? it.tagName;
+  if (it.matches("summary, [role=tab], [data-testid=stPopoverButton]")) return it.tagName;
   if (element && !/^st(FormSubmit)?Button$/.test(element)) return element;
   return (it.ariaLabel || it.textContent).replace(/:? \\S+\\.png$/, "");
 })"""
