@@ -17,6 +17,7 @@ from nearsight.files.folders import Skipped, scan
 from nearsight.files.label_matching import Labels, check_names_any
 from nearsight.files.label_rows import read_sheet
 from nearsight.index import inheritance, labelling, offers, relocation, rereading, tables, uploads
+from nearsight.index.on_demand import second_pass
 from nearsight.index.report import IndexReport
 from nearsight.index.rescan import Rescan
 from nearsight.index.sources import Listing, Roots, excluded_patterns, list_all, list_named, locate
@@ -175,6 +176,7 @@ class Indexer:
         report.labels_files = offers.labels_files(store, listings)
         for job, _ in done:
             job.end()
+        second_pass(store, self.workers, self.progress)
         return report
 
     def _with_uploads(self, listings: list[Listing], delivered: list[str]) -> list[Listing]:

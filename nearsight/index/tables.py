@@ -17,10 +17,12 @@ from nearsight.engine.probes import PROBES
 from nearsight.errors import NearsightError
 from nearsight.files.folders import Skipped
 from nearsight.index.analysis import Analysis, Batcher, analyse
+from nearsight.index.passes import sole_pass
 from nearsight.index_store import records
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.kinds import REGION_MAPS
 from nearsight.loading.snapshot import Image, Snapshot
+from nearsight.loading.tables import latest_tables
 from nearsight.progress import Progress, Reporter
 from nearsight.workers import Task, Workers
 
@@ -46,7 +48,11 @@ def _state(image: Image) -> tuple[object, ...] | None:
     return None
 
 
-def _give_up(image: Image) -> None:
+def is_within_reach(image: Image) -> bool:
+    return (state := _state(image)) is not None and state not in _useless
+
+
+def give_up(image: Image) -> None:
     if state := _state(image):
         _useless.add(state)
 
@@ -60,15 +66,13 @@ def _lacking(store: CollectionStore, key: str | None) -> tuple[Snapshot, Indices
 
 def within_reach(snapshot: Snapshot, positions: Indices) -> Iterator[Image]:
     for start in range(0, len(positions), _AT_A_TIME):
-        for image in snapshot.images(positions[start : start + _AT_A_TIME]):
-            if (state := _state(image)) and state not in _useless:
-                yield image
+        yield from filter(is_within_reach, snapshot.images(positions[start : start + _AT_A_TIME]))
 
 
 def can_complete(store: CollectionStore, recipe: Recipe) -> bool:
     """Whether any image lacks this table and has an original to compute it from."""
-    lacking = _lacking(store, recipe.key)
-    return bool(lacking and next(within_reach(*lacking), None))
+    snapshot, tables = latest_tables(store, recipe)
+    return any(within_reach(snapshot, np.flatnonzero(tables.ids < 0)))
 
 
 def complete(
@@ -129,7 +133,8 @@ def bring_up_to_date(
     wanted = {recipe.key: recipe for recipe in recipes} | {REGION_MAPS: base_recipe()}
     short = [key for key in wanted if _lacking(store, key)]
     for key in short:
-        complete(store, wanted[key], workers, progress, key)
+        with sole_pass(store, key, progress):
+            complete(store, wanted[key], workers, progress, key)
     left: dict[str, str] = {}
     for asked in [None] * bool(outdated) + short:
         if found := _lacking(store, asked):
@@ -161,7 +166,7 @@ def _compute(
                 try:
                     content = image.content()
                 except NearsightError:
-                    _give_up(image)
+                    give_up(image)
                     continue
                 begun.add(image.digest)
                 yield (image, work.pipeline), partial(analyse, content, work.recipes, work.regions)
@@ -171,7 +176,7 @@ def _compute(
     with batcher:
         for done, ((image, pipeline), analysis) in enumerate(workers.run(tasks()), start=1):
             if isinstance(analysis, str):
-                _give_up(image)
+                give_up(image)
             else:
                 batcher.add(image.digest, analysis, pipeline=pipeline)
             progress(Progress(stage, done, total))

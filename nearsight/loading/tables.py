@@ -13,6 +13,7 @@ from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.forks import ForkSafeLock
 from nearsight.engine.pipeline import PIPELINE, Recipe
 from nearsight.index_store import records
+from nearsight.index_store.catalogue import renew_stamp, stamp
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.snapshot import Snapshot
 
@@ -71,19 +72,23 @@ class Tables:
             return records.read(self.folder, wanted)
 
 
-_located: WeakKeyDictionary[Snapshot, dict[Recipe, Tables]] = WeakKeyDictionary()
+# With the catalogue's stamp, which matters only while some tables are missing.
+_located: WeakKeyDictionary[Snapshot, dict[str, tuple[Tables, object]]] = WeakKeyDictionary()
 
 
-def latest_tables(store: CollectionStore, recipe: Recipe) -> tuple[Snapshot, Tables]:
-    """The latest snapshot, and its tables. Once it has them all, they are not looked up again."""
-    snapshot = Snapshot.of(store)
-    if tables := _located.get(snapshot, {}).get(recipe):
+def latest_tables(store: CollectionStore, recipe: Recipe | str) -> tuple[Snapshot, Tables]:
+    """The latest snapshot, and its records of a recipe or a key.
+
+    They are looked up again only if some were missing and the store has been written to since.
+    """
+    snapshot, key = Snapshot.of(store), recipe if isinstance(recipe, str) else recipe.key
+    tables, seen = _located.get(snapshot, {}).get(key, (None, None))
+    if tables and (not tables.missing or (seen and seen == stamp(store.home))):
         return snapshot, tables
     with store.session() as session:
         snapshot = Snapshot.of(store, session)
-        tables = Tables.of(store.folder, records.of_images(session, recipe.key))
-    if not tables.missing:
-        _located.setdefault(snapshot, {})[recipe] = tables
+        tables = Tables.of(store.folder, records.of_images(session, key))
+        _located.setdefault(snapshot, {})[key] = tables, renew_stamp(store.home)
     return snapshot, tables
 
 

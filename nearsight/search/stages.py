@@ -42,7 +42,9 @@ class Search:
     def proposals(self) -> dict[int, Proposal]:
         """The candidates that rerankers bring, by position."""
         found = (
-            it.propose(self.view, self.like, self.allowed) for it in self.rerankers if it.propose
+            it.propose(self.view, self.like, self.unlike, self.allowed)
+            for it in self.rerankers
+            if it.propose
         )
         return {position: it for some in found for position, it in some.items()}
 
@@ -123,6 +125,12 @@ class Search:
             found.append(
                 f"An earlier version of Nearsight described {outdated:,} of the images; "
                 "index the collection again to renew them."
+            )
+        keypoints = self.view.keypoints
+        if keypoints and keypoints.missing and (count := np.sum(keypoints.ids[self.allowed] < 0)):
+            found.append(
+                f"{count:,} of the images could not be checked for this very thing, as they have "
+                "no keypoints yet; indexing the collection again finds those."
             )
         return found + [it.caveat for it in self.rerankers if it.caveat]
 

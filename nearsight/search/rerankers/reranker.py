@@ -18,6 +18,9 @@ class Proposal:
     place: Place | None = None
 
 
+Proposer = Callable[[View, Sequence[Example], Sequence[Example], Indices], Mapping[int, Proposal]]
+
+
 @dataclass(frozen=True)
 class Ranking:
     """Measured images, best first. The rows of `measured` start with the `wanted` examples."""
@@ -51,7 +54,8 @@ class Reranker:
         depth: Given the number of candidates, how many of the best it needs measured.
         reorder: Gives the new order, as places in the ranking.
         caveat: Why the result is then not exact, or "" if it still is.
-        propose: Given the wanted examples and the allowed images, finds candidates of its own.
+        propose: Finds candidates of its own, given the wanted and unwanted examples and the
+            allowed images.
     """
 
     name: str
@@ -59,4 +63,4 @@ class Reranker:
     depth: Callable[[View, int], int]
     reorder: Callable[[View, Ranking], Indices]
     caveat: str = ""
-    propose: Callable[[View, Sequence[Example], Indices], Mapping[int, Proposal]] | None = None
+    propose: Proposer | None = None
