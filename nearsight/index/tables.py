@@ -1,19 +1,16 @@
 """Compute the tables that images lack, or that another pipeline made."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from nearsight import models
 from nearsight.engine.arrays import Array, Indices
-from nearsight.engine.measures.measure import Parts
 from nearsight.engine.pipeline import PIPELINE, Recipe, base_recipe
-from nearsight.engine.probes import PROBES
 from nearsight.errors import NearsightError
 from nearsight.files.folders import Skipped
 from nearsight.index.analysis import Analysis, Batcher, analyse
@@ -109,19 +106,11 @@ def renew(snapshot: Snapshot, positions: Indices, workers: Workers, progress: Re
         with snapshot.store.session() as session:
             stored = records.pipelines(session, digests)
         for digest in digests:
-            recipes = [base_recipe(), *filter(None, map(_recipe, stored.get(digest, ())))]
+            recipes = [base_recipe(), *filter(None, map(Recipe.with_key, stored.get(digest, ())))]
             yield _Work(list(dict.fromkeys(recipes)), None, PIPELINE)
 
     batcher = Batcher(snapshot.store, renewing=True)
     _compute(snapshot, positions, plan, batcher, workers, progress, "Describing again")
-
-
-def _recipe(key: str) -> Recipe | None:
-    """The recipe that has this key, if this process has its probes."""
-    if not (found := re.fullmatch(r"(\w+):(\d+):(.+)", key)):
-        return None
-    recipe = Recipe(cast(Parts, found[1]), int(found[2]), tuple(found[3].split(",")))
-    return recipe if PROBES.keys() >= set(recipe.probes) else None
 
 
 def bring_up_to_date(

@@ -86,9 +86,15 @@ class Search:
         """Order by the first example, then let each reranker have its turn."""
         own = np.isin(positions, _positions(self.like))
         order = rank(measured.distances[0], np.where(own, -1, measured.gaps[0]), contents)
-        repulsion = min((it.repulsion for it in self.unlike), default=1.0)
         ranking = Ranking(
-            positions, measured, contents, own, len(self.like), repulsion, self.like, self.proposals
+            positions,
+            measured,
+            contents,
+            own,
+            len(self.like),
+            self.like,
+            self.unlike,
+            self.proposals,
         ).in_order(order)
         for reranker in self.rerankers:
             ranking = ranking.in_order(reranker.reorder(self.view, ranking))

@@ -30,8 +30,8 @@ class Ranking:
     contents: Array  # The last tie-break.
     own: Mask  # Which of them are wanted examples themselves.
     wanted: int
-    repulsion: float  # How hard the unwanted examples push.
     like: Sequence[Example]
+    unlike: Sequence[Example]
     proposals: Mapping[int, Proposal]  # By position. All of them are among the measured.
 
     def in_order(self, order: Indices) -> "Ranking":
