@@ -72,6 +72,7 @@ class Ranker:
         self.turns = np.full(size, size)  # When each image is the query.
         self.mirror = np.empty((0, 0, 2))
         symmetric = self.kind.symmetric and view.settings.method.symmetric
+        symmetric &= bool(np.isin(self.own, allowed).all())
         if len(queries) <= EXACT_UP_TO and not self.shortlisted and symmetric:
             self.turns[self.own] = np.arange(len(queries))
             self.mirror = np.empty((len(queries), len(queries), 2))
