@@ -53,6 +53,7 @@ function lighting({ shapes, lines, frame }, { pictures, colours }) {
       svg("rect", { class: "veil", ...area(pictures[at].bounds) }),
       d && clip(`lit-${at}`, d),
       d && svg("g", { "clip-path": `url(#lit-${at})` }, copy(at), svg("path", { class: "glow", d })),
+      d && svg("path", { class: "rim", d }),
       d && svg("path", { class: "outline", d })));
   const joins = lines.map(([x1, y1, x2, y2]) => svg("g", {},
     svg("line", { class: "halo", x1, y1, x2, y2 }), svg("line", { x1, y1, x2, y2 }),

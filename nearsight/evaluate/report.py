@@ -129,7 +129,8 @@ class Evaluation:
         run = replace(run, done=len(rows))  # More may have been stored since it was listed.
         groups = defaultdict(list)
         for row in rows:
-            groups[row.setting].append(QueryScore.of(row, run.plan.images - 1))
+            # How many were ranked matters only if they are so few that all were kept.
+            groups[row.setting].append(QueryScore.of(row, len(row.nearest)))
         complete = [place for place in sorted(groups) if len(groups[place]) == run.plan.queries]
         return cls(run, [Scores(run.plan.settings[place], groups[place]) for place in complete])
 

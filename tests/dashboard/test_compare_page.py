@@ -13,8 +13,8 @@ def test_an_unlabelled_collection_is_told_what_to_do(pets):
     assert "Give some pictures a category" in words(visit("compare"))
 
 
-def plan(measures, ways=()):
-    app = visit("compare")
+def plan(measures, ways=(), **address):
+    app = visit("compare", **address)
     labelled(app.pills, "Ways").set_value(list(ways))
     labelled(app.pills, "Measures").set_value(measures)
     return settle(app)
@@ -49,6 +49,12 @@ def test_the_ways_to_search_are_compared_under_their_plain_names(pets):
     assert (
         labelled(app.selectbox, "Comparison").options[0].startswith("Automatic, Similar look, EMD")
     )
+
+
+def test_a_filter_narrows_a_comparison_and_is_named_in_its_list(pets):
+    app = press(plan(["emd"], where="category!=owls"), "Run the comparison")
+    assert list(pets.evaluation(pets.runs()[0]).results[0].categories) == ["cats", "dogs"]
+    assert "EMD · only category!=owls" in labelled(app.selectbox, "Comparison").options[0]
 
 
 def test_a_way_that_needs_a_model_is_offered_and_not_started(pets):

@@ -57,7 +57,9 @@ def _worst(
     def search(path: str) -> None:
         bounds = dict(run.plan.boxes).get(path, ())
         box = ",".join(f"{max(round(it), 0)}" for it in bounds) or None
-        address.visit("search", like=path, box=box, **vars(scores.settings))
+        address.visit(
+            "search", like=path, box=box, where=list(run.plan.where), **vars(scores.settings)
+        )
 
     with pictures:
         grid(collection, cards, "worst", Action(SEARCH.hint, search), width=120)

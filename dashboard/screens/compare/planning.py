@@ -9,6 +9,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import controls, waiting
+from nearsight.dashboard.components import filtering
 from nearsight.dashboard.jobs import Stopped
 from nearsight.dashboard.presses import pressed
 from nearsight.dashboard.screens.compare.place import open_run
@@ -19,12 +20,19 @@ _SAMPLES = (50, 200, 1000)
 _EPSILON_FACTORS = (0.5, 0.75, 1, 1.25, 1.5)  # Suggestions, around the usual value.
 
 
-def start(collection: ns.Collection, settings: Sequence[ns.Settings], count: int | None) -> None:
+def start(
+    collection: ns.Collection,
+    settings: Sequence[ns.Settings],
+    count: int | None,
+    where: Sequence[str],
+) -> None:
     def work(report: ns.Reporter) -> str:
         """Give the run's id, also if it was cancelled, so that the page goes on to show it."""
         begun: list[ns.Run] = []
         try:
-            collection.evaluate(settings, queries=count, progress=report, on_start=begun.append)
+            collection.evaluate(
+                settings, queries=count, where=where, progress=report, on_start=begun.append
+            )
         except Stopped:
             if not begun:
                 raise
@@ -110,8 +118,11 @@ def form(collection: ns.Collection, images: int) -> None:
     ways = _ways(collection)
     covered = {replace(it, by=None) for it in ways}
     settings = (*ways, *(it for it in _measures(collection) if it not in covered))
-    samples = [*(size for size in _SAMPLES if size < images), 0]
-    count = st.segmented_control(
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sampling, where = st.container(width="content"), filtering.control(collection)
+    filtering.chips(collection)
+    samples = [*(size for size in _SAMPLES if size < min(images, collection.count(where=where))), 0]
+    count = sampling.segmented_control(
         "Pictures to search with",
         samples,
         default=samples[:2][-1],
@@ -122,13 +133,13 @@ def form(collection: ns.Collection, images: int) -> None:
         waiting.prepare(collection, it)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if pressed("Run the comparison", type="primary", disabled=not settings):
-            start(collection, settings, count or None)
+            start(collection, settings, count or None, where)
         if settings:
             seconds = waiting.answer(
                 collection,
-                (settings, count),
+                (settings, count, where),
                 "Estimating the time",
-                lambda _: collection.estimate_seconds(settings, count or None),
+                lambda _: collection.estimate_seconds(settings, count or None, where=where),
             )
             estimate = f"{counted(len(settings), 'setting')}: about {duration(int(seconds) + 1)}"
             rerankers = dict.fromkeys(name for it in settings for name in it.rerankers)

@@ -24,6 +24,8 @@ def describe(run: ns.Run) -> str:
         "Unfinished" * (not run.finished),
         "Out of date" * run.outdated,
         ", ".join(dict.fromkeys(map(plain, plan.settings))),
+        f"only {', '.join(plan.where)}" * bool(plan.where),
+        f"searching with {', '.join(plan.query_where)}" * bool(plan.query_where),
         " or ".join(dict.fromkeys(it.probes for it in named if it.probes)),
         _epsilons(named),
         *dict.fromkeys(name for it in named for name in it.rerankers),
