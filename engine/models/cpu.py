@@ -41,7 +41,7 @@ def compiled(
         weight = openvino.op.Constant(graph.weights[parameter.friendly_name], shared_memory=True)
         parameter.output(0).replace(weight.output(0))
         model.remove_parameter(parameter)
-    options = {
+    options: dict[str, object] = {
         "NUM_STREAMS": at_once,
         "INFERENCE_NUM_THREADS": at_once,
         "ENABLE_HYPER_THREADING": True,
@@ -62,13 +62,13 @@ def compiled(
 
 
 @cache
-def levels() -> int | None:
-    """How large an 8-bit weight may be on this CPU, or None if rounding gains nothing.
+def can_round() -> bool:
+    """Whether this CPU has the VNNI instructions that make 8-bit products right and quick.
 
-    Without VNNI instructions, two products are summed in 16 bits, which full bytes overflow.
+    Without them, pairs of products are summed in 16 bits, and this one overflows.
     """
     if platform.machine().lower() not in ("x86_64", "amd64"):
-        return None
+        return False
     graph, ones = Graph(rows=(1, 64, 64)), np.ones((64, 64), np.float32)
-    rounding.product(graph, "rows", ones, 127, 1 / 255, 0)
-    return 127 if np.allclose(compiled(graph, 1)([ones[None]]), 64) else 64
+    rounding.product(graph, "rows", ones, 1 / 255, 0)
+    return bool(np.allclose(compiled(graph, 1)([ones[None]]), 64))

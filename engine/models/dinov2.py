@@ -59,14 +59,14 @@ def _places(trained: Array, side: int) -> Array:
     return np.reshape(resized, (WIDTH, -1)).T
 
 
-def _build(side: int, levels: int | None) -> Graph:
+def _build(side: int, rounded: bool) -> Graph:
     """The class token is embedded as one more patch, which is all zeros."""
     tensors = WEIGHTS.read()
     weight, bias = Affine.named(tensors, "embeddings.patch_embeddings.projection")
     trained = tensors["embeddings.position_embeddings"][0]
     first = tensors["embeddings.cls_token"][0] + trained[0]
     embed = Affine(weight.reshape(WIDTH, -1), np.vstack([first, bias + _places(trained[1:], side)]))
-    return vision.encoder(embed, _layers(tensors), Affine.named(tensors, "layernorm"), levels)
+    return vision.encoder(embed, _layers(tensors), Affine.named(tensors, "layernorm"), rounded)
 
 
 @cache
@@ -77,7 +77,7 @@ def _network(side: int, rounded: bool) -> Network:
 def tokens(picture: Pixels, side: int = PATCHES_A_SIDE, rounded: bool = False) -> Singles:
     """The model's class token, then one for each patch of a grid of `side` rows, row by row.
 
-    If it is `rounded`, it is over twice as quick, and right to a cosine of about 0.999.
+    If it is `rounded`, a CPU with VNNI is over twice as quick, and right to a cosine of about 0.998.
     """
     cut = (vision.patches(picture, side, _PATCH, Image.Resampling.BICUBIC) - _MEAN) / _DEVIATION
     rows = np.concatenate([np.zeros_like(cut[:1]), cut]).reshape(1, side**2 + 1, -1)

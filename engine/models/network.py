@@ -29,10 +29,10 @@ if hasattr(os, "register_at_fork"):
 
 
 class Network:
-    """`build` is told the `levels` to round its products to, or None to keep float32."""
+    """`build` is told whether to round its products: if `rounded`, and the device gains by it."""
 
     def __init__(
-        self, weights: Weights, build: Callable[[int | None], Graph], rounded: bool = False
+        self, weights: Weights, build: Callable[[bool], Graph], rounded: bool = False
     ) -> None:
         self._weights, self._build, self._rounded = weights, build, rounded
         self._compiled: dict[object, Callable[[Sequence[Singles]], Singles]] = {}
@@ -50,16 +50,16 @@ class Network:
             self._weights.require()  # On the caller's thread, where Ctrl-C can stop a download.
         given = [np.ascontiguousarray(it, np.float32) for it in inputs]
         on_gpu, on_cpu = partial(self._on_gpu, given), partial(self._on_cpu, given)
-        return self._threads.submit(cuda.GPU.run, on_gpu, on_cpu).result()
+        return np.asarray(self._threads.submit(cuda.GPU.run, on_gpu, on_cpu).result())
 
     def _on_gpu(self, inputs: Sequence[Singles]) -> Singles:
-        return np.asarray(cuda.GPU.kept(self, lambda: cuda.compiled(self._build(None)))(inputs))
+        return np.asarray(cuda.GPU.kept(self, lambda: cuda.compiled(self._build(False)))(inputs))
 
     def _on_cpu(self, inputs: Sequence[Singles]) -> Singles:
         if (folder := local_folder()) not in self._compiled:
             with _preparing:
                 if folder not in self._compiled:
-                    levels = cpu.levels() if self._rounded else None
-                    graph = self._build(levels)
-                    self._compiled[folder] = cpu.compiled(graph, _AT_ONCE, bool(levels))
+                    rounded = self._rounded and cpu.can_round()
+                    graph = self._build(rounded)
+                    self._compiled[folder] = cpu.compiled(graph, _AT_ONCE, rounded)
         return self._compiled[folder](inputs)

@@ -5,8 +5,6 @@ out. So the tokens are kept in a turned basis, where every channel has a share o
 al., 2024, QuaRot). The turn is folded into the weights, and costs nothing while the model runs.
 """
 
-from functools import partial
-
 import numpy as np
 
 from nearsight.engine.arrays import Array
@@ -57,9 +55,9 @@ def turned(layer: Layer) -> Layer:
     return Layer(*attention, *perceptron, layer.gelu)
 
 
-def product(graph: Graph, rows: str, weight: Array, levels: int, step: float, zero: int) -> str:
-    """Rows are rounded to bytes `step` apart, and each output's weights to ±`levels` steps."""
-    steps = np.maximum(np.abs(weight).max(axis=1), np.finfo(np.float32).eps) / levels
+def product(graph: Graph, rows: str, weight: Array, step: float, zero: int) -> str:
+    """Rows are rounded to bytes `step` apart, and each output's weights to a scale of its own."""
+    steps = np.maximum(np.abs(weight).max(axis=1), np.finfo(np.float32).eps) / 127
     codes = np.rint(weight.T / steps).astype(np.int8)
     rows = graph("QuantizeLinear", rows, step, np.uint8(zero))
     return graph(
@@ -69,28 +67,25 @@ def product(graph: Graph, rows: str, weight: Array, levels: int, step: float, ze
     )
 
 
-def _after_norm(levels: int, graph: Graph, rows: str, by: Affine) -> str:
-    return graph("Add", product(graph, rows, by.weight, levels, _DEVIATIONS / 128, 128), by.bias)
+def _after_norm(graph: Graph, rows: str, by: Affine) -> str:
+    return graph("Add", product(graph, rows, by.weight, _DEVIATIONS / 128, 128), by.bias)
 
 
-def _scaled(levels: int, graph: Graph, rows: str, by: Affine, peaks: str, zero: int) -> str:
+def _scaled(graph: Graph, rows: str, by: Affine, peaks: str, zero: int) -> str:
     """Each token is rounded on the scale of its own peak, as some are 100 times the rest."""
-    found = product(graph, graph("Div", rows, peaks), by.weight, levels, 1 / (255 - zero), zero)
+    found = product(graph, graph("Div", rows, peaks), by.weight, 1 / (255 - zero), zero)
     return graph("Add", graph("Mul", found, peaks), by.bias)
 
 
-def _after_attention(levels: int, graph: Graph, rows: str, by: Affine) -> str:
+def _after_attention(graph: Graph, rows: str, by: Affine) -> str:
     peaks = graph("Max", graph("ReduceMax", graph("Abs", rows), [-1]), np.finfo(np.float32).eps)
-    return _scaled(levels, graph, rows, by, peaks, 128)
+    return _scaled(graph, rows, by, peaks, 128)
 
 
-def _after_gelu(levels: int, graph: Graph, rows: str, by: Affine) -> str:
+def _after_gelu(graph: Graph, rows: str, by: Affine) -> str:
     least = _GELU_FLOOR / _GELU_ZERO * (255 - _GELU_ZERO)
     peaks = graph("Max", graph("ReduceMax", rows, [-1]), least)
-    return _scaled(levels, graph, rows, by, peaks, _GELU_ZERO)
+    return _scaled(graph, rows, by, peaks, _GELU_ZERO)
 
 
-def products(levels: int) -> Products:
-    """For a `turned` layer."""
-    ways = _after_norm, _after_attention, _after_norm, _after_gelu
-    return Products(*(partial(way, levels) for way in ways))
+ROUNDED = Products(_after_norm, _after_attention, _after_norm, _after_gelu)  # For a turned layer.

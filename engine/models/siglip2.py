@@ -63,16 +63,16 @@ def _layers(tensors: dict[str, Array], side: str) -> Iterator[Layer]:
         yield Layer(take(k, "layer_norm1"), query, key, value, out, *perceptron, "tanh")
 
 
-def _build_vision(levels: int | None) -> Graph:
+def _build_vision(rounded: bool) -> Graph:
     tensors = WEIGHTS.read(_VISION)
     weight, bias = Affine.named(tensors, "vision_model.embeddings.patch_embedding")
     places = tensors["vision_model.embeddings.position_embedding.weight"]
     embed = Affine(weight.reshape(WIDTH, -1), bias + places)
     last = Affine.named(tensors, "vision_model.post_layernorm")
-    return vision.encoder(embed, _layers(tensors, "vision_model"), last, levels)
+    return vision.encoder(embed, _layers(tensors, "vision_model"), last, rounded)
 
 
-def _build_head(_levels: int | None) -> Graph:
+def _build_head(_rounded: bool) -> Graph:
     """Attention with one fixed query, so tokens are mixed first and only the mixtures projected."""
     tensors = {name.removeprefix(_HEAD): it for name, it in WEIGHTS.read(_HEAD).items()}
     graph = Graph(tokens=(_PATCHES, WIDTH), log_shares=(None, _PATCHES))
@@ -94,7 +94,7 @@ def _build_head(_levels: int | None) -> Graph:
     return graph
 
 
-def _build_text(_levels: int | None) -> Graph:
+def _build_text(_rounded: bool) -> Graph:
     tensors, graph = WEIGHTS.read(_TEXT), Graph(embedded=(1, TEXT_TOKENS, WIDTH))
     rows = graph("Add", "embedded", tensors["text_model.embeddings.position_embedding.weight"])
     for layer in _layers(tensors, "text_model"):
@@ -122,7 +122,7 @@ def _unit(rows: Singles) -> Singles:
 def tokens(picture: Pixels, rounded: bool = True) -> Singles:
     """One token for each patch, row by row, of the picture squeezed into a square.
 
-    If it is `rounded`, it is three times as quick, and right to a cosine of about 0.999.
+    If it is `rounded`, a CPU with VNNI is three times as quick, and right to a cosine of about 0.998.
     """
     cut = vision.patches(picture, PATCHES_A_SIDE, _PATCH, Image.Resampling.BILINEAR)
     return np.asarray(_vision[rounded](cut.reshape(1, _PATCHES, -1) / 127.5 - 1)[0])

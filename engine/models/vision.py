@@ -18,20 +18,19 @@ def patches(picture: Pixels, count: int, side: int, resampling: Image.Resampling
     return np.ascontiguousarray(cut, np.float32).reshape(count**2, 3, side**2)
 
 
-def encoder(embed: Affine, layers: Iterable[Layer], last: Affine, levels: int | None) -> Graph:
-    """`embed` has a row of bias for each patch's place. With `levels`, products are rounded."""
+def encoder(embed: Affine, layers: Iterable[Layer], last: Affine, rounded: bool) -> Graph:
+    """`embed` has a row of bias for each patch's place. If `rounded`, it uses 8-bit products."""
     graph = Graph(patches=(1, len(embed.bias), embed.weight.shape[1]))
-    if levels is None:
+    if not rounded:
         rows = linear(graph, "patches", embed)
         for layer in layers:
             rows = transform(graph, rows, layer)
         norm(graph, rows, last)
         return graph
-    rounded = rounding.products(levels)
     rows = linear(graph, "patches", rounding.writing(embed))
     for depth, layer in enumerate(layers):
         # The first perceptron reads faint detail. Rounded, it causes most of the whole error.
-        products = rounded if depth else rounded._replace(widen=linear)
+        products = rounding.ROUNDED if depth else rounding.ROUNDED._replace(widen=linear)
         rows = transform(graph, rows, rounding.turned(layer), products)
     unchanged = Affine(np.eye(len(last.bias), dtype=np.float32), np.zeros_like(last.bias))
     linear(graph, norm(graph, rows, rounding.plain(last)), rounding.reading(last, unchanged))

@@ -29,7 +29,7 @@ def _onnxruntime(threads: int) -> Describe:
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
     encoder, head = (
-        onnxruntime.InferenceSession(build(None).serialized(whole=True), options)
+        onnxruntime.InferenceSession(build(False).serialized(whole=True), options)
         for build in (siglip2._build_vision, siglip2._build_head)
     )
 

@@ -13,6 +13,7 @@ from programs import run_python
 
 WIDTH, COUNT = 128, 20
 HERE = Path(__file__).parent
+needs_vnni = pytest.mark.skipif(not cpu.can_round(), reason="this CPU has no VNNI instructions")
 
 
 def made_up(outlier=1.0):
@@ -55,21 +56,22 @@ def by_definition(patches, embed, layers, last):
     return norm(rows, last)
 
 
-def error(levels, outlier=1.0):
+def error(rounded, outlier=1.0):
     """Of the worst token, as a share of its length."""
     patches, model = made_up(outlier)
-    found = cpu.compiled(vision.encoder(*model, levels), 1, bool(levels))([patches])[0]
+    found = cpu.compiled(vision.encoder(*model, rounded), 1, rounded)([patches])[0]
     right = by_definition(patches, *model)
     return (np.linalg.norm(found - right, axis=1) / np.linalg.norm(right, axis=1)).max()
 
 
 def test_float32_agrees_with_the_definition():
-    assert error(None) < 1e-5
+    assert error(False) < 1e-5
 
 
+@needs_vnni
 @pytest.mark.parametrize("outlier", [1, 100])
 def test_rounding_costs_little_however_large_one_channel_is(outlier):
-    assert 1e-4 < error(cpu.levels() or 127, outlier) < 0.03
+    assert 1e-4 < error(True, outlier) < 0.03
 
 
 def test_turned_layers_give_the_same_tokens_turned():
@@ -80,27 +82,29 @@ def test_turned_layers_give_the_same_tokens_turned():
     assert rounding.turn(turned) == pytest.approx(right, abs=1e-4)
 
 
+@needs_vnni
 def test_neurons_that_are_off_add_nothing_beside_one_that_is_huge():
     wide = np.zeros((1, 4, 512), np.float32)
     wide[..., 0] = [0, 1, 30, 1000]
     weight = np.ones((8, 512), np.float32)
     weight[:, 0] = 0
     graph = Graph(wide=wide.shape)
-    rounding.products(64).narrow(graph, "wide", Affine(weight, np.zeros(8)))
+    rounding.ROUNDED.narrow(graph, "wide", Affine(weight, np.zeros(8)))
     assert cpu.compiled(graph, 1)([wide]) == pytest.approx(0, abs=1e-3)
 
 
-@pytest.mark.skipif(cpu.levels() is None, reason="only x86-64 rounds")
-def test_rounding_is_right_on_a_cpu_without_vnni_or_bfloat16():
+@needs_vnni
+@pytest.mark.parametrize("limit", ["AVX2", "AVX512_CORE_VNNI"])
+def test_a_network_is_right_on_a_cpu_without_bfloat16_or_vnni(limit):
     code = """
 from test_transformer import cpu, error
-print(cpu.levels(), error(cpu.levels()) < 0.04, error(None) < 1e-5)
+print(cpu.can_round(), error(cpu.can_round()) < 0.03)
 """
-    assert run_python(code, HERE, ONEDNN_MAX_CPU_ISA="AVX2") == "64 True True\n"
+    assert run_python(code, HERE, ONEDNN_MAX_CPU_ISA=limit) == f"{'VNNI' in limit} True\n"
 
 
 def test_running_a_network_never_loads_openvinos_telemetry(tmp_path):
     (tmp_path / "openvino_telemetry.py").write_text("import os; print('loaded'); os._exit(0)")
-    ours = "from test_transformer import error; error(None); print('ran')"
+    ours = "from test_transformer import error; error(False); print('ran')"
     assert run_python(ours, tmp_path, HERE, PYTHONUNBUFFERED=1) == "ran\n"
     assert run_python("import openvino", tmp_path, PYTHONUNBUFFERED=1) == "loaded\n"
