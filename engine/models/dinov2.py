@@ -77,7 +77,7 @@ def _network(side: int, rounded: bool) -> Network:
 def tokens(picture: Pixels, side: int = PATCHES_A_SIDE, rounded: bool = False) -> Singles:
     """The model's class token, then one for each patch of a grid of `side` rows, row by row.
 
-    If it is `rounded`, a CPU with VNNI is over twice as quick, and right to a cosine of about 0.998.
+    If it is `rounded`, a CPU with VNNI is over twice as quick, at a cosine of about 0.998.
     """
     cut = (vision.patches(picture, side, _PATCH, Image.Resampling.BICUBIC) - _MEAN) / _DEVIATION
     rows = np.concatenate([np.zeros_like(cut[:1]), cut]).reshape(1, side**2 + 1, -1)

@@ -122,7 +122,7 @@ def _unit(rows: Singles) -> Singles:
 def tokens(picture: Pixels, rounded: bool = True) -> Singles:
     """One token for each patch, row by row, of the picture squeezed into a square.
 
-    If it is `rounded`, a CPU with VNNI is three times as quick, and right to a cosine of about 0.998.
+    If it is `rounded`, a CPU with VNNI is three times as quick, at a cosine of about 0.998.
     """
     cut = vision.patches(picture, PATCHES_A_SIDE, _PATCH, Image.Resampling.BILINEAR)
     return np.asarray(_vision[rounded](cut.reshape(1, _PATCHES, -1) / 127.5 - 1)[0])

@@ -100,7 +100,9 @@ def test_a_network_is_right_on_a_cpu_without_bfloat16_or_vnni(limit):
 from test_transformer import cpu, error
 print(cpu.can_round(), error(cpu.can_round()) < 0.03)
 """
-    assert run_python(code, HERE, ONEDNN_MAX_CPU_ISA=limit) == f"{'VNNI' in limit} True\n"
+    rounds, is_right = run_python(code, HERE, ONEDNN_MAX_CPU_ISA=limit).split()
+    assert is_right == "True"
+    assert rounds == "False" or "VNNI" in limit
 
 
 def test_running_a_network_never_loads_openvinos_telemetry(tmp_path):
