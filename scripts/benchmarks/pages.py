@@ -1,5 +1,6 @@
 """Times in Chromium, from a click to what it asked for."""
 
+import re
 import shutil
 from collections.abc import Callable
 
@@ -13,27 +14,34 @@ from nearsight.home import home
 _PAUSE = 700  # Milliseconds between actions, as when a person looks at the page.
 _PAGES = {
     "/": "figure",
-    "/compare": "text=New comparison",
+    "/evaluate": "text=New comparison",
     "/explore": ".js-plotly-plot",
     "/duplicates": "text=/[Nn]o duplicates|to keep/",
     "/collections": "text=Rescan",
 }
 
 
-def _click_a_result(page: Page, rank: int) -> float:
+def _press(page: Page, hint: str, rank: int) -> float:
+    """The picture becomes an example, so the new results are there once it has left them."""
     page.wait_for_timeout(_PAUSE)
-    result = page.locator("figure").nth(rank)
-    first = page.locator(f'figure:first-child[data-path="{result.get_attribute("data-path")}"]')
-    button = result.locator("button.open")
-    return seconds(lambda: (button.dispatch_event("click"), _await(page, first.count)))
+    cards = page.locator("figure")
+    path = cards.nth(rank).get_attribute("data-path")
+    button = page.get_by_role("button", name=f"{hint}: {path}").element_handle()
+    gone = cards.and_(page.locator(f'[data-path="{path}"]'))
+    return seconds(
+        lambda: (
+            button.dispatch_event("click"),
+            _await(page, lambda: not gone.count() and cards.count()),
+        )
+    )
 
 
 def _move_epsilon(page: Page) -> float:
     page.wait_for_timeout(_PAUSE)
-    heading = page.get_by_role("heading", name="Distance")
-    before, slider = heading.inner_text(), page.get_by_role("slider").first
+    caption = page.get_by_text(re.compile(r"^Distance \d"))
+    before, slider = caption.inner_text(), page.get_by_role("slider").first
     return seconds(
-        lambda: (slider.press("ArrowRight"), _await(page, lambda: heading.inner_text() != before))
+        lambda: (slider.press("ArrowRight"), _await(page, lambda: caption.inner_text() != before))
     )
 
 
@@ -48,14 +56,20 @@ def _await(page: Page, happened: Callable[[], object]) -> None:
 
 def browser(bench: Bench) -> None:
     """The dashboard on corel1k."""
-    images = bench.collection("corel1k").images("buses")
+    collection = bench.collection("corel1k")
+    collection.prepare(by="auto")
+    images = collection.images("buses")
     with served(home(), "-c", "corel1k") as url, sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = signed_in(chromium, url, viewport={"width": 1400, "height": 900}).new_page()
-        page.goto(f"/?like={images[0].path}")
-        page.wait_for_timeout(5000)
-        times = [_click_a_result(page, 5 + turn % 10) for turn in range(20)]
-        report("click to results", spread_of(np.array(times)))
+        for by in "auto", "look":
+            page.goto(f"/?like={images[0].path}&by={by}")
+            page.wait_for_timeout(5000)
+            times = [_press(page, "Search with this picture", 5 + it % 10) for it in range(20)]
+            report(f"click to results, by {by}", spread_of(np.array(times)))
+            times = [_press(page, "More like this", 0) for _ in range(5)]
+            report(f"More to results, by {by}", spread_of(np.array(times)))
+        page.goto(f"/?like={images[0].path}&by=look")
         page.get_by_role("button", name="Explain this match").nth(1).click()
         report("moving ε on Explain", spread_of(np.array([_move_epsilon(page) for _ in range(10)])))
         for path, sign in _PAGES.items():
