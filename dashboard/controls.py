@@ -6,7 +6,7 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import address, question
-from nearsight.dashboard.text import NO_CATEGORY, literal, way_title
+from nearsight.dashboard.text import literal, way_title
 from nearsight.engine.settings import WAYS
 
 EPSILON_HINT = (
@@ -69,24 +69,6 @@ def measure(settings: ns.ResolvedSettings) -> None:
         width=170,
         **_bound(settings, "measure"),
     )
-
-
-def category(counts: dict[str, int]) -> str | None:
-    """`None` stands for all, and "" for the images that have none."""
-    chosen = address.choice("category", counts)
-    if any(counts):
-        st.selectbox(
-            "Category",
-            list(counts),
-            index=None,
-            format_func=lambda name: f"{name or NO_CATEGORY} ({counts[name]:,})",
-            placeholder="All categories",
-            icon=":material/filter_list:",
-            label_visibility="collapsed",
-            width=190,
-            **address.bound("category", chosen, "page"),
-        )
-    return chosen
 
 
 def probes(settings: ns.ResolvedSettings) -> None:

@@ -64,6 +64,13 @@ def test_several_examples_a_box_and_a_category_reach_the_search(pets):
     )
 
 
+def test_the_filter_narrows_the_results_and_stays_for_the_gallery(pets):
+    app = visit(like="cats/1.png", where=["folder!=cats", "path~1"])
+    assert sorted(paths(app)) == ["dogs/1.png", "owls/1.png"]
+    assert paths(press(app, "All pictures")) == ["dogs/1.png", "owls/1.png"]
+    assert "No other picture to show" in words(visit(like="cats/1.png", where="path=cats/1.png"))
+
+
 def test_measures_side_by_side(pets):
     app = visit(like="cats/1.png", beside=["emd", "pmhd"])
     rows = [ranking(pets, "cats/1.png", measure=it) for it in ("emd", "pmhd")]
@@ -145,7 +152,7 @@ def test_a_mistake_in_the_address_is_named_and_the_rest_still_works(pets, page, 
 def test_other_mistakes_in_the_address_keep_the_controls(pets, mistake):
     app = visit(**{"like": "cats/1.png"} | mistake)
     assert len(app.warning) == 1
-    assert labelled(app.selectbox, "Category")
+    assert labelled(app.text_input, "Search in words")
 
 
 def test_the_largest_values_that_are_allowed_fit_their_controls(pets):
@@ -173,13 +180,6 @@ def ticked(*chosen, **address):
     ticks = {path: pets.image(path) for path in chosen}
     app.session_state["selections"] = {pets: (pets.revision, ticks)}
     return settle(app)
-
-
-def test_ticked_pictures_get_a_category(pets):
-    app = press(ticked("cats/0.png", "cats/1.png"), "Give a category")
-    labelled(app.selectbox, "Category for").select("owls")
-    press(settle(app), "Save")
-    assert pets.categories() == {"cats": 2, "dogs": 4, "owls": 6}
 
 
 def test_a_removed_picture_leaves_the_results_and_stays_on_disk(pets, folder):

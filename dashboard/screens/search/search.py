@@ -7,12 +7,11 @@ import streamlit as st
 
 import nearsight as ns
 from nearsight.dashboard import controls, downloading, frame, question
-from nearsight.dashboard.components import gallery, selecting
+from nearsight.dashboard.components import filtering, gallery, selecting
 from nearsight.dashboard.components.grid import SEARCH
 from nearsight.dashboard.screens.search import asking, examples, method, results
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import plain_errors
-from nearsight.search.filters import filters_for
 
 
 def show_rows(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
@@ -39,8 +38,10 @@ def show_search(collection: ns.Collection, like: tuple[question.NamedPicture, ..
         with (tools := st.container(horizontal=True, vertical_alignment="center", gap="xsmall")):
             if not question.has_words():  # They always go by subject.
                 controls.way(settings)
+            where = filtering.control(collection)
             method.menu(settings)
-            filters = filters_for(controls.category(collection.categories()))
+        filtering.chips(collection)
+        filters = tuple(map(ns.Where.parse, where))
         search = PageSearch(like, settings, method.how_many(), unlike, filters)
         if method.beside():
             shown = show_rows(collection, search)

@@ -126,17 +126,10 @@ def test_compare_measures_then_open_a_worst_query(page, pets):
     expect(page.get_by_text("11 results")).to_be_visible()
 
 
-def test_a_typed_category_shows_as_typed(page, pets):
-    page.goto("/")
-    page.get_by_label("Select cats/0.png").check()
-    button(page, "Give a category").click()
-    page.get_by_role("dialog").get_by_role("textbox").fill(MARKUP)
-    page.keyboard.press("Enter")
-    button(page, "Save").click()
-    expect(page.locator(".category").first).to_have_text(MARKUP)
-    page.get_by_role("combobox", name="Category").click()
-    expect(page.get_by_role("option").first).to_have_text(f"{MARKUP} (1)")
+def test_what_a_person_named_shows_as_typed_and_can_be_copied(page, pets):
+    pets.set_category("cats/0.png", MARKUP[:100])
     page.goto(f"/?like={MARKUP}")
     shown = page.get_by_role("alert").get_by_role("paragraph")
     assert MARKUP in shown.inner_text()
     expect(shown.locator("a, img, em, code")).to_have_count(0)
+    expect(page.locator(".category").first).to_have_text(MARKUP[:100])
