@@ -43,6 +43,7 @@ from .explanation.flows import BoxExplanation as BoxExplanation
 from .explanation.flows import FlowExplanation as FlowExplanation
 from .explanation.imbalances import ImbalanceExplanation as ImbalanceExplanation
 from .explanation.matches import MatchExplanation as MatchExplanation
+from .explanation.objects import ObjectExplanation as ObjectExplanation
 from .explanation.pair import account as account
 from .explanation.pair import explain as explain
 from .explanation.pair import treatment as treatment

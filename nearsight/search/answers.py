@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from nearsight.engine.checks import checked_count
-from nearsight.engine.settings import Settings
+from nearsight.engine.settings import GEOMETRY, Settings
 from nearsight.errors import NearsightError
 from nearsight.explanation.base import Explanation
-from nearsight.index.on_demand import open_view
+from nearsight.explanation.objects import ObjectExplanation
+from nearsight.index.on_demand import is_being_described, open_view
 from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.retry import retry_if_changed
 from nearsight.loading.snapshot import Snapshot
@@ -21,6 +22,7 @@ from nearsight.search.filters import passing
 from nearsight.search.queries import Query, kind_of
 from nearsight.search.queries.pictures import PICTURES
 from nearsight.search.request import MOST_EXAMPLES, MOST_HITS, Request
+from nearsight.search.rerankers.verdicts import best_verdict
 from nearsight.search.results import Result
 from nearsight.search.stages import Search
 from nearsight.search.ways import for_search, resolve
@@ -32,13 +34,13 @@ def answer(store: CollectionStore, request: Request, progress: Reporter) -> Resu
         raise NearsightError("Give `answer` an ns.Request, or give a picture to `search`.")
     started, queries = time.perf_counter(), [*request.like, *request.unlike]
     kind, wanted = kind_of(queries), len(request.like)
-    view = open_view(store, for_search(store, request.settings, queries), progress)
+    view = open_view(store, for_search(store, request.settings, queries), progress, at_once=True)
     examples, passed = kind.describe(view, queries), passing(view.snapshot, request.filters)
     allowed = passed[view.tables.ids[passed] >= 0] if view.tables.missing else passed
     result = Search(
         view, examples[:wanted], examples[wanted:], allowed, kind.shortlister(view), request.top
     ).run()
-    caveats = [*result.caveats, *left_out(len(passed) - len(allowed))]
+    caveats = [*result.caveats, *left_out(view, len(passed) - len(allowed))]
     own = set(
         view.snapshot.column(
             "path", np.array([it.position for it in examples if it.position is not None], np.int64)
@@ -48,10 +50,12 @@ def answer(store: CollectionStore, request: Request, progress: Reporter) -> Resu
     return replace(result, caveats=caveats, account=account, seconds=time.perf_counter() - started)
 
 
-def left_out(count: int) -> list[str]:
+def left_out(view: View, count: int) -> list[str]:
     """The caveat for images that could not be described, if there are any."""
     what = "1 image was" if count == 1 else f"{count:,} images were"
     reason = "these settings need the original files, which are away or have changed"
+    if count and is_being_described(view.snapshot.store, view.settings):
+        reason = "the collection is still being described for these settings"
     return [f"{what} left out: {reason}."] if count else []
 
 
@@ -67,11 +71,27 @@ def explain_hit(
         raise NearsightError("The second image of an explanation must be a whole picture.")
     checked_count(len(like), "The number of examples", MOST_EXAMPLES)
     settings = for_search(store, asked, [*like, other])
-    if example is None:
-        example = _nearest(open_view(store, settings, quiet), like, other) if like[1:] else 0
-    elif not isinstance(example, int | np.integer) or example not in range(len(like)):
+    if example is not None and not (
+        isinstance(example, int | np.integer) and example in range(len(like))
+    ):
         raise NearsightError(f"The examples are numbered from 0 to {len(like) - 1}.")
-    why = kind_of(like).explain_example(Snapshot.of(store), like, example, other, settings)
+    snapshot = Snapshot.of(store)
+    verdict = (
+        best_verdict(snapshot, like, other, example) if GEOMETRY in settings.rerankers else None
+    )
+    if verdict and verdict.objection and settings.by != "object":
+        verdict = None  # The measure placed it.
+    if verdict:
+        example = verdict.example
+    elif example is None:
+        example = (
+            _nearest(open_view(store, settings, quiet, at_once=True), like, other)
+            if like[1:]
+            else 0
+        )
+    why = kind_of(like).explain_example(snapshot, like, example, other, settings)
+    if verdict:
+        why = ObjectExplanation.around(why, verdict.alignment, verdict.objection)
     return replace(why, example=int(example))
 
 

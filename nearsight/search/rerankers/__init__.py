@@ -4,10 +4,11 @@ from nearsight.engine.settings import Settings
 from nearsight.errors import NearsightError
 from nearsight.search.rerankers.diffusion import DIFFUSION
 from nearsight.search.rerankers.feedback import FEEDBACK
+from nearsight.search.rerankers.geometry import GEOMETRY
 from nearsight.search.rerankers.neighbours import NEIGHBOURS
 from nearsight.search.rerankers.reranker import Reranker
 
-RERANKERS: dict[str, Reranker] = {it.name: it for it in [NEIGHBOURS, DIFFUSION]}
+RERANKERS: dict[str, Reranker] = {it.name: it for it in [NEIGHBOURS, DIFFUSION, GEOMETRY]}
 
 
 def rerankers_for(settings: Settings, examples: int = 1) -> list[Reranker]:
