@@ -11,7 +11,7 @@ from nearsight.index_store.collections import CollectionStore
 from nearsight.loading.defaults import has_defaults, load_defaults
 from nearsight.search.queries import Box, Query, Words, kind_of
 from nearsight.search.readiness import is_ready
-from nearsight.search.rerankers import RERANKERS, rerankers_for
+from nearsight.search.rerankers import rerankers_for
 
 _BEST_MEASURES = {None: "soft-tnm", "subject": subject.MEASURE, "semantic": "irm"}  # By probes.
 _NEIGHBOURS = "neighbours"
@@ -55,10 +55,11 @@ def _filled(store: CollectionStore, asked: Settings, queries: Sequence[Query]) -
     if asked.by == "object":  # Geometry is what this way is, so it is never left out.
         rerank = [*(it for it in asked.rerankers if it != GEOMETRY), GEOMETRY]
         way = Settings(_BEST_MEASURES[None], by=asked.by).changed(**vars(asked))
-        return replace(way, rerank=",".join(it for it in rerank if it in RERANKERS))
+        return replace(way, rerank=",".join(rerank))
     probes = MODEL_PROBES[0] if asked.by == "subject" else _best_ready(store, asked, queries)
-    rerank = [] if asked.exact else [_NEIGHBOURS, GEOMETRY][: 1 if asked.by == "subject" else 2]
-    rerank = [it for it in rerank if it in RERANKERS]
+    no_pixels = bool(queries) and all(isinstance(it, Words | Signature) for it in queries)
+    rerank = [_NEIGHBOURS] if asked.by == "subject" or no_pixels else [_NEIGHBOURS, GEOMETRY]
+    rerank = [] if asked.exact else rerank
     measure = _BEST_MEASURES[probes]
     return Settings(measure, probes, rerank=",".join(rerank), by=asked.by).changed(**vars(asked))
 

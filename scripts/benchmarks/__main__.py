@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import duplicates, interfaces, kernels, limits, pages, retrieval, scale
+from benchmarks import duplicates, interfaces, kernels, limits, objects, pages, retrieval, scale
 from benchmarks.bench import Bench
 
 USUAL = [
@@ -19,6 +19,7 @@ USUAL = [
         retrieval.feedback,
     ],
     *[duplicates.duplicates, duplicates.look_alikes, duplicates.related, duplicates.unplanted],
+    *[objects.objects, objects.verification, objects.object_cost],
 ]
 ON_REQUEST = [
     pages.browser,
@@ -26,6 +27,7 @@ ON_REQUEST = [
     retrieval.families,
     scale.pictures,
     scale.signatures,
+    objects.object_crowd,
 ]
 SECTIONS = {section.__name__: section for section in [*USUAL, *ON_REQUEST]}
 
