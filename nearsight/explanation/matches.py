@@ -7,7 +7,7 @@ import numpy as np
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.explanation import wording
 from nearsight.explanation.base import Explanation
-from nearsight.explanation.terms import Term
+from nearsight.explanation.terms import Term, with_remainder
 
 _GOOD = 0.75  # Up to this distance, most images do hold what was asked for.
 
@@ -67,7 +67,8 @@ class MatchExplanation(Explanation):
 
     def _terms(self, alike: bool, most: int) -> list[Term]:
         """The rest of the image costs nothing, so there are no differences."""
-        best = np.argsort(-self.shares, kind="stable")[: min(most, len(self.matched[1])) * alike]
-        return [
+        best = np.argsort(-self.shares, kind="stable")[: len(self.matched[1]) * alike]
+        terms = [
             Term(np.array([0]), np.array([at]), True, None, self.treatment(1, at)) for at in best
         ]
+        return with_remainder(terms, most)
