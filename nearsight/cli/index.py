@@ -10,10 +10,8 @@ from typer import Argument, Option
 
 import nearsight as ns
 from nearsight.cli.app import Json, Name, Scheduler, app
-from nearsight.cli.output import note, print_json, progress_bar, say
+from nearsight.cli.output import note, note_problems, note_undo, print_json, progress_bar, say
 from nearsight.cli.stopping import stoppable
-
-_MOST_LISTED = 200  # A data set's archive may hold another file for each picture.
 
 
 @app.command()
@@ -72,13 +70,10 @@ def print_report(report: "ns.IndexReport", as_json: bool, labelled: bool = False
     if as_json:
         print_json({key: it for key, it in asdict(report).items() if it is not None})
         return
-    for heading, problems in (("Skipped", report.skipped), ("Labels", report.label_problems)):
-        for problem in problems[:_MOST_LISTED]:
-            note(f"{heading}: {problem.path}: {problem.reason}")
-        if more := problems[_MOST_LISTED:]:
-            note(f"{heading}: {len(more):,} more, which --json and the dashboard list.")
-    if item := report.trash_item:
-        note(f"{item.summary} To undo that: nearsight trash --restore {item.id}")
+    note_problems("Skipped", report.skipped)
+    note_problems("Labels", report.label_problems)
+    if report.trash_item:
+        note_undo(report.trash_item)
     if not (report.added or report.unchanged or report.moved or report.skipped):
         note("No pictures were found.")
     counts = {name: it for name, it in vars(report).items() if isinstance(it, int)}

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import nearsight as ns
 from nearsight.cli.stopping import check_stopping
 from nearsight.progress import Progress, Reporter
 
 # Control characters could drive the terminal, and direction overrides could disguise a name.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOGGED_STEPS = 10
+_MOST_LISTED = 200  # A data set's archive may hold another file for each picture.
 
 
 def plain(text: object) -> str:
@@ -25,6 +27,17 @@ def say(text: str) -> None:
 
 def note(text: str) -> None:
     print(plain(text), file=sys.stderr, flush=True)
+
+
+def note_problems(heading: str, problems: Sequence["ns.Skipped"]) -> None:
+    for problem in problems[:_MOST_LISTED]:
+        note(f"{heading}: {problem.path}: {problem.reason}")
+    if more := problems[_MOST_LISTED:]:
+        note(f"{heading}: {len(more):,} more, which --json lists.")
+
+
+def note_undo(item: "ns.TrashItem") -> None:
+    note(f"{item.summary} To undo that: nearsight trash --restore {item.id}")
 
 
 def print_json(data: dict[str, Any]) -> None:

@@ -7,7 +7,9 @@ from typing import Any
 from nearsight.engine.pipeline import PIPELINE
 from nearsight.errors import NearsightError
 from nearsight.files.content import digest_of, read_file
+from nearsight.files.names import on_disk
 from nearsight.index import inheritance, uploads
+from nearsight.index.choices import ImageNames, choose, each
 from nearsight.index.labelling import listed_changes
 from nearsight.index.paths import place
 from nearsight.index.sources import register
@@ -15,6 +17,8 @@ from nearsight.index_store import fields, images, labels, records, runs, trash
 from nearsight.index_store.collections import CollectionStore, Session
 from nearsight.index_store.images import SEEN_GONE, UPLOADS, FileRow, Source
 from nearsight.index_store.trash import TrashItem
+from nearsight.loading.details import Details
+from nearsight.loading.snapshot import Image, Snapshot
 
 
 def restore(store: CollectionStore, item: TrashItem) -> bool:
@@ -27,6 +31,49 @@ def restore(store: CollectionStore, item: TrashItem) -> bool:
         restored = _commit(store, item, {it.id: _copy_back(store, it) for it in own})
         shutil.rmtree(store.removed_uploads / item.id, ignore_errors=True)
     return restored
+
+
+def removed_images(store: CollectionStore) -> list[Image]:
+    """Those whose files are in their folders or in the trash, the last to be removed first."""
+    with store.session() as session:
+        roots, rows = {it.source: it.root for it in images.sources(session)}, _restorable(session)
+    details = Details(store, [it.id for it in rows], [it.digest for it in rows])
+
+    def image(row: FileRow) -> Image:
+        own = row.source == UPLOADS
+        file = uploads.trashed_file(store, row) if own else roots[row.source] / row.file
+        category = (row.folder if row.label is None else row.label) or None
+        size = row.width, row.height
+        return Image(row.path, category, *size, row.digest, on_disk(file), row.id, details)
+
+    return list(map(image, rows))
+
+
+def _restorable(session: Session) -> list[FileRow]:
+    rows = (it for it in images.removed(session) if not it.gone or it.source == UPLOADS)
+    return sorted(rows, key=lambda it: -it.turn)
+
+
+def restore_removed(store: CollectionStore, names: ImageNames) -> None:
+    """Bring back some pictures at once. Those that are back already are passed over."""
+    given = list(each(names))
+    wanted = {(it.path, it.digest) if isinstance(it, Image) else it for it in given}
+    with store.sole_writer():
+        with store.session() as session:
+            rows = [it for it in _restorable(session) if {it.path, (it.path, it.digest)} & wanted]
+        unknown = {it for it in given if isinstance(it, str)} - {it.path for it in rows}
+        choose(Snapshot.of(store), unknown)  # Refuses a path that is no image's either.
+        own = [it for it in rows if it.source == UPLOADS]
+        places = {it.id: _copy_back(store, it) for it in own}
+        with store.session(write=True) as session:
+            now = images.with_ids(session, (it.id for it in rows))
+            _restore_images(session, [it for it in now.values() if it.removed], places)
+            inheritance.settle(session, images.next_turn(session), [], [])
+            records.note_pipeline(session, PIPELINE)
+            trash.unlist_spent(session)
+        for row in own:
+            with suppress(OSError):
+                uploads.trashed_file(store, row).unlink()
 
 
 def _copy_back(store: CollectionStore, row: FileRow) -> str | None:

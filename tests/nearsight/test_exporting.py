@@ -29,9 +29,12 @@ def test_results_are_the_original_files_in_order_of_rank(photos):
     assert unpacked(ns.Export.of_result(result)) == files
 
 
-def test_a_file_that_is_gone_is_listed_as_missing(photos, tmp_path):
-    (tmp_path / "cats" / "0.png").unlink()
-    files = unpacked(ns.Export.of_images(photos.images("cats")))
+@pytest.mark.parametrize("other", [None, png(9)], ids=["gone", "changed"])
+def test_a_file_that_is_lost_is_listed_as_missing_and_not_counted(photos, tmp_path, other):
+    file = tmp_path / "cats" / "0.png"
+    file.write_bytes(other) if other else file.unlink()
+    files = unpacked(export := ns.Export.of_images(photos.images("cats")))
+    assert (len(export.files), export.size, len(export.missing)) == (1, len(png(1)), 1)
     assert list(files) == ["list.csv", "cats/1.png", "missing.csv"]
     assert b"cats/0.png" in files["missing.csv"]
 

@@ -12,8 +12,8 @@ from nearsight.errors import NearsightError
 from nearsight.files import formats
 from nearsight.files.metadata import exif
 
-XMP = re.compile(rb"<rdf:RDF.*?</rdf:RDF>", re.DOTALL)
 PNG_TEXTS = (b"tEXt", b"zTXt", b"iTXt")
+PNG_PROFILE = b"Raw profile type"
 _LARGEST = 16 << 20
 _SEARCHED = 1 << 20  # In a format whose structure is not followed.
 _RESOURCES: dict[int, "Kind"] = {1028: "iptc", 1058: "exif", 1060: "xmp"}
@@ -34,6 +34,15 @@ class Chunk(NamedTuple):
     name: bytes
     start: int
     size: int
+
+
+class Box(NamedTuple):
+    """A JPEG XL file's EXIF or XMP, unpacked. The box lies from `start` to `stop`."""
+
+    name: bytes
+    content: bytes
+    start: int
+    stop: int
 
 
 def blocks(file: IO[bytes]) -> Iterator[Block]:
@@ -104,7 +113,7 @@ def png_text(name: bytes, content: bytes) -> tuple[bytes, bytes]:
     packed = name == b"zTXt" or (name == b"iTXt" and text[0] == 1)
     text = text[2:].split(b"\0", 2)[-1] if name == b"iTXt" else text[1:] if packed else text
     text = zlib.decompressobj().decompress(text, _LARGEST) if packed else text
-    if keyword.startswith(b"Raw profile type"):
+    if keyword.startswith(PNG_PROFILE):
         text = bytes.fromhex(text.split(maxsplit=2)[-1].decode())
     return keyword, text
 
@@ -132,20 +141,24 @@ def _webp(file: IO[bytes]) -> Iterator[Block]:
         at += 8 + size + size % 2
 
 
+def jpeg_xl_boxes(file: IO[bytes]) -> Iterator[Box]:
+    end = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    at = 12 if file.read(3) == bytes(3) else end  # A bare codestream has none.
+    while at + 8 <= end:
+        file.seek(at)
+        size, name = struct.unpack(">I4s", file.read(8))
+        size = int.from_bytes(file.read(8)) if size == 1 else size or end - at
+        inner = file.read(4) if name == b"brob" else name
+        if inner in (b"Exif", b"xml ") and 0 < (left := at + size - file.tell()) <= _LARGEST:
+            content = file.read(left)
+            yield Box(inner, _unpacked(content) if name == b"brob" else content, at, at + size)
+        at += max(size, 8)
+
+
 def _jpeg_xl(file: IO[bytes]) -> Iterator[Block]:
-    at = 12
-    while file.seek(at) and len(head := file.read(8)) == 8:
-        name, size = head[4:], int.from_bytes(head[:4])
-        size = int.from_bytes(file.read(8)) if size == 1 else size
-        if name in (b"Exif", b"xml ", b"brob"):
-            content = file.read(min(size - 8, _LARGEST) if size > 8 else _LARGEST)
-            if name == b"brob":
-                name, content = content[:4], _unpacked(content[4:])
-            if name in (b"Exif", b"xml "):
-                yield _block("exif" if name == b"Exif" else "xmp", content)
-        if size < 8:
-            return
-        at += size
+    for box in jpeg_xl_boxes(file):
+        yield _block("exif" if box.name == b"Exif" else "xmp", box.content)
 
 
 def _unpacked(content: bytes) -> bytes:

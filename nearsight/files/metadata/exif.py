@@ -11,9 +11,9 @@ from typing import IO, Any, NamedTuple
 HEADER = re.compile(rb"II(?:[*+U]\0|R[OS])|MM(?:\0[*+]|OR)")  # With Olympus's and Panasonic's.
 EXIF, GPS, SUB_PICTURES = 34665, 34853, 330
 
-_UNITS = dict(zip((1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 17, 18), (
-    "B", "s", "H", "I", "II", "b", "s", "h", "i", "ii", "f", "d", "I", "Q", "q", "Q"
-), strict=True))  # fmt: skip
+# How `struct` reads each type of value. Text and plain bytes are both "s".
+_UNITS = {1: "B", 2: "s", 3: "H", 4: "I", 5: "II", 6: "b", 7: "s", 8: "h", 9: "i", 10: "ii"}
+_UNITS |= {11: "f", 12: "d", 13: "I", 16: "Q", 17: "q", 18: "Q"}
 _SIZES = {kind: struct.calcsize(f"<{unit}") for kind, unit in _UNITS.items()}
 _MOST_TAGS, _MOST_BYTES = 1000, 16 << 20
 
@@ -36,10 +36,11 @@ class Directory(NamedTuple):
 
 
 class Tiff:
-    """The structure that starts at `base` in a file. Damage raises one of `formats.DAMAGE`."""
+    """The structure from `base` to `end` in a file. Damage raises one of `formats.DAMAGE`."""
 
-    def __init__(self, file: IO[bytes], base: int = 0) -> None:
-        self._file, self._base, self._end = file, base, file.seek(0, io.SEEK_END)
+    def __init__(self, file: IO[bytes], base: int = 0, end: int | None = None) -> None:
+        size = file.seek(0, io.SEEK_END)
+        self._file, self._base, self._end = file, base, min(end or size, size)
         if not HEADER.match(head := self._read(base, 16)):
             raise ValueError("No TIFF header.")
         self._order = "<" if head.startswith(b"II") else ">"
@@ -48,8 +49,8 @@ class Tiff:
         [self.first] = struct.unpack_from(self._order + self._offset, head, self._room)
 
     def _read(self, start: int, size: int) -> bytes:
-        self._file.seek(min(start, self._end))
-        return self._file.read(min(size, _MOST_BYTES))
+        self._file.seek(start := min(start, self._end))
+        return self._file.read(min(size, _MOST_BYTES, self._end - start))
 
     def directory(self, offset: int) -> Directory:
         start, counter = self._base + offset, struct.Struct(self._order + self._count)
@@ -67,6 +68,16 @@ class Tiff:
                 tags[tag] = Tag(kind, place, size)
         following = int.from_bytes(table[length:], "little" if self._order == "<" else "big")
         return Directory(tags, start, first + len(table), following)
+
+    def without(self, directory: Directory, tag: int) -> bytes:
+        """A directory's bytes with one tag less, and padded to their old length."""
+        whole = self._read(directory.start, directory.stop - directory.start)
+        counter, length = struct.Struct(self._order + self._count), 4 + 2 * self._room
+        end = counter.size + counter.unpack_from(whole)[0] * length
+        entries = [whole[at : at + length] for at in range(counter.size, end, length)]
+        kept = [it for it in entries if not it.startswith(struct.pack(f"{self._order}H", tag))]
+        shorter = b"".join([counter.pack(len(kept)), *kept, whole[end:]])
+        return shorter.ljust(len(whole), b"\0")
 
     def content(self, tag: Tag) -> bytes:
         return self._read(tag.start, tag.size)

@@ -138,3 +138,18 @@ def test_a_catalogue_in_the_folder_is_offered_until_it_is_used(photos, folder):
     assert photos.index(labels=file).labels_files == []
     fields = photos.image("cats/0.png").fields
     assert (fields["height"], fields["table_height"]) == (64, 80)
+
+
+def test_removed_pictures_are_listed_and_come_back_one_by_one(photos):
+    photos.upload({"own.png": png(0, 5)})
+    photos.remove_images(photos.images())
+    tom, _, own = sorted(photos.removed(), key=lambda it: it.path)
+    assert (tom.fields["title"], own.content()) == ("Tom", png(0, 5))
+    for _ in range(2):
+        photos.restore_images([tom, "own.png"])
+    assert (given(photos), photos.image("own.png").content()) == ({"cats/0.png": KEPT}, png(0, 5))
+    ns.empty_trash()
+    photos.restore_images(photos.removed())
+    assert (photos.index().unchanged, photos.removed(), len(photos)) == (3, [], 3)
+    with pytest.raises(ns.NearsightError, match="no image"):
+        photos.restore_images("lost.png")
