@@ -6,12 +6,14 @@ from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.ranking import rank
 from nearsight.engine.rerank.feedback import combine
 from nearsight.loading.view import View
+from nearsight.search.queries import Words
 from nearsight.search.rerankers.reranker import Ranking, Reranker
 
 
 def combined(ranking: Ranking, values: Floats) -> Floats:
     """One key for each image, from a row of `values` for each of the ranking's examples."""
-    return combine(values, ranking.wanted, np.zeros(len(values), bool))
+    words = [isinstance(it.query, Words) for it in [*ranking.like, *ranking.unlike]]
+    return combine(values, ranking.wanted, np.array(words))
 
 
 def _reorder(_: View, ranking: Ranking) -> Indices:

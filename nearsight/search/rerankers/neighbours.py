@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.arrays import Indices
 from nearsight.engine.pipeline import reading
 from nearsight.engine.probes import probe_set
 from nearsight.engine.ranking import WholeScorer
@@ -59,34 +59,34 @@ def _graph(view: View, head: Indices) -> _Graph:
     return _graph_among(view, head)
 
 
-def _scores(graph: _Graph, nodes: Indices, ranking: Ranking) -> tuple[Floats, Floats]:
-    """What spreads to each of `nodes` from the wanted examples, and from the unwanted ones."""
+def _seeds(ranking: Ranking, nodes: Indices) -> tuple[list[Indices], list[Indices]]:
+    """The nodes in each wanted picture's own order, and in each unwanted one's.
+
+    An unwanted picture takes only those that are nearer to it than to any wanted one.
+    """
     distances, _, gaps = (values[:, : len(nodes)] for values in ranking.measured)
     like, unlike = distances[: ranking.wanted], distances[ranking.wanted :]
-    wanted, unwanted = [], []
-    for row, (distance, gap) in enumerate(zip(distances, gaps, strict=True)):
-        liked, order = row < ranking.wanted, np.lexsort((gap, distance))
-        fit = (unlike > 0).all(axis=0) if liked else distance < like.min(axis=0)
-        (wanted if liked else unwanted).append(nodes[order[fit[order]]])
-    return scores_from(graph.links, wanted)[nodes], scores_from(graph.links, unwanted)[nodes]
+    fit = [*[(unlike > 0).all(axis=0)] * len(like), *(unlike < like.min(axis=0))]
+    orders = np.lexsort((gaps, distances))
+    seeds = [nodes[order[kept[order]]] for order, kept in zip(orders, fit, strict=True)]
+    return seeds[: ranking.wanted], seeds[ranking.wanted :]
 
 
 def _reorder(view: View, ranking: Ranking) -> Indices:
     order = np.arange(len(ranking.positions))
     head = ranking.positions[: _depth(view, len(order))]
-    whole = all(isinstance(it.scorer, WholeScorer) for it in ranking.like)
+    whole = all(isinstance(it.scorer, WholeScorer) for it in [*ranking.like, *ranking.unlike])
     # The look of whole pictures says nothing about the part that a box asks for.
     if len(head) < 3 or not (whole or are_learned(len(reading(view.settings).probes))):
         return order
     if (graph := _graph(view, head)).links is None:
         return order
     nodes = graph.nodes[np.searchsorted(graph.ids, view.tables.ids[head])]
-    keys = neighbours.fuse(
-        combined(ranking, ranking.measured.distances)[: len(head)],
-        *_scores(graph, nodes, ranking),
-        neighbours.WHOLE if whole else neighbours.PART,
-    )
-    return with_copies_first(ranking, keys)
+    seeds = _seeds(ranking, nodes) if whole else ([nodes], [])
+    wanted, unwanted = (scores_from(graph.links, it)[nodes] for it in seeds)
+    keys = combined(ranking, ranking.measured.distances)[: len(head)]
+    weight = neighbours.WHOLE if whole else neighbours.PART
+    return with_copies_first(ranking, neighbours.fuse(keys, wanted, unwanted, weight))
 
 
 NEIGHBOURS = Reranker(
