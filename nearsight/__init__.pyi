@@ -53,6 +53,7 @@ from .explanation.picture import stages as stages
 from .explanation.picture import tile_classes as tile_classes
 from .explanation.side import Side as Side
 from .explanation.terms import Term as Term
+from .export.folders import ExportReport as ExportReport
 from .export.images import Export as Export
 from .fields.browsing import Field as Field
 from .files.folders import Skipped as Skipped

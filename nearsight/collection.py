@@ -24,13 +24,14 @@ from nearsight.evaluate.plan import Selection, combine
 from nearsight.evaluate.report import Evaluation, Run
 from nearsight.evaluate.stored import load_evaluation, stored_runs
 from nearsight.explanation.base import Explanation
+from nearsight.export.folders import ExportReport, export_folder
 from nearsight.fields import browsing, editing, listing
 from nearsight.fields.browsing import Field
 from nearsight.files.folders import Skipped
 from nearsight.files.pictures import Picture, read_picture
 from nearsight.files.values.names import Scalar
 from nearsight.home import home
-from nearsight.index import labelling, removal
+from nearsight.index import labelling, removal, restoring
 from nearsight.index.choices import ImageName, ImageNames, as_image, choose, path_of, present
 from nearsight.index.given import Uploads, named_files
 from nearsight.index.indexer import Indexer, checked_extras
@@ -385,14 +386,30 @@ class Collection:
         with self._store.session() as session:
             return images.count_removed(session)
 
-    def restore_images(self) -> None:
+    def removed(self) -> list[Image]:
+        """The removed pictures that can be brought back, the last to be removed first.
+
+        Example:
+            >>> photos.remove_images("cats/0.png")
+            >>> [it.path for it in photos.removed()]
+            ['cats/0.png']
+        """
+        return restoring.removed_images(self._store)
+
+    def restore_images(self, paths: ImageNames | None = None) -> None:
         """Let the next rescan bring back the removed images that are still in their folders.
+
+        Args:
+            paths: Instead, bring back these of the `removed` ones, at once.
 
         Example:
             >>> photos.restore_images()
             >>> photos.index()
         """
-        removal.restore_images(self._store)
+        if paths is None:
+            removal.restore_images(self._store)
+        else:
+            restoring.restore_removed(self._store, paths)
 
     def set_category(self, paths: ImageNames, category: str | None) -> TrashItem | None:
         """Label images. The labels that they had go to the trash.
@@ -714,6 +731,31 @@ class Collection:
         """
         snapshot = Snapshot.of(self._store)
         return listing.labels_csv(snapshot, passing(snapshot, filters_for(where=where)), gps)
+
+    def export(
+        self,
+        folder: Location,
+        where: Tests = (),
+        *,
+        link: bool = False,
+        gps: bool = False,
+        progress: Reporter = quiet,
+    ) -> ExportReport:
+        """Write the pictures into folders by split and category, with their fields in labels.csv.
+
+        Args:
+            folder: A new or empty folder. Nothing is ever overwritten.
+            where: Only the images that pass this test, or all of these.
+            link: Make symbolic links. Uploads, and files that must lose a position, are copied.
+            gps: Keep GPS positions, in the table and in the files.
+            progress: Is told how far the work has got.
+
+        Example:
+            >>> photos.export("only cats", where="category=cats").exported
+            3
+        """
+        filters = filters_for(where=where)
+        return export_folder(self._store, folder, filters, link, gps, reporter(progress))
 
     # Searching
 

@@ -5,7 +5,17 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import duplicates, interfaces, kernels, limits, objects, pages, retrieval, scale
+from benchmarks import (
+    duplicates,
+    filters,
+    interfaces,
+    kernels,
+    limits,
+    objects,
+    pages,
+    retrieval,
+    scale,
+)
 from benchmarks.bench import Bench
 
 USUAL = [
@@ -27,6 +37,7 @@ ON_REQUEST = [
     retrieval.families,
     scale.pictures,
     scale.signatures,
+    filters.filters,
     objects.object_crowd,
 ]
 SECTIONS = {section.__name__: section for section in [*USUAL, *ON_REQUEST]}

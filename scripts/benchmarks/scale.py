@@ -130,8 +130,8 @@ def pictures(bench: Bench) -> None:
     report("`nearsight duplicates`", f"{duration(taken)}, {memory:.0f} MB")
 
 
-def signatures(bench: Bench) -> None:
-    """A store of --size perturbed signatures of the photos, with no pictures behind them."""
+def of_signatures(bench: Bench) -> ns.Collection:
+    """It is made once for each `--keep`."""
     recipe, name = base_recipe(), f"{bench.size} signatures"
     if not collections.find(home(), name):
         files = [file for each in LABELLED for file in bench.files(each)]
@@ -157,4 +157,9 @@ def signatures(bench: Bench) -> None:
             with store.session(write=True) as session:
                 records.write(session, recipe.key, made)
                 images.put(session, rows)
-    _searching(bench, ns.Collection.open(name), bench.queries or 0)
+    return ns.Collection.open(name)
+
+
+def signatures(bench: Bench) -> None:
+    """A store of --size perturbed signatures of the photos, with no pictures behind them."""
+    _searching(bench, of_signatures(bench), bench.queries or 0)
