@@ -1,7 +1,7 @@
 const GALLERY = ".st-key-grid-gallery";
 const SETTLING = 30; // Frames for which a page may still grow after it has run.
 
-const scroller = () => document.querySelector("section.stMain");
+const scroller = () => document.getElementById("stMain");
 const here = () => location.pathname + [...new URLSearchParams(location.search)].sort();
 const listen = (types, listener) => types.forEach((it) => window.addEventListener(it, listener, { capture: true, passive: true }));
 

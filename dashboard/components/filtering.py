@@ -21,7 +21,7 @@ _WITHIN = {"=": "In", "!=": "Not in"}
 
 def parsed(collection: ns.Collection) -> list[ns.Where]:
     """The tests in the address that this collection can answer. `category` is short for one."""
-    categories = address.choices("category", collection.categories())
+    categories = address.texts("category") and address.choices("category", collection.categories())
     found = [ns.Where("category", "=", it) for it in categories]
     for text in address.texts(address.FILTER):
         with address.checking(address.FILTER, text):

@@ -79,8 +79,10 @@ def _card(image: ns.Image, sort: str) -> Card:
 def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
     """A click makes a picture the query. `hint` says what this page then does."""
     text, sort = address.text("named") or "", _sort(collection)
+    if text:
+        fields.read(collection)
     with st.container(horizontal=True, vertical_alignment="center", key="gallery-bar"):
-        words = st.container(width="stretch", key="gallery-words")
+        words = st.container(width="stretch")
         st.text_input(
             "Find by name or field",
             placeholder="Find by name or field",
@@ -94,8 +96,6 @@ def gallery(collection: ns.Collection, invitation: str, hint: str) -> None:
         listed = partial(collection.images, sort=sort, **asked)
         exporting.button("pictures", lambda **how: ns.Export.of_images(listed(), **how), "tertiary")
     filtering.chips(collection)
-    if text:
-        fields.read(collection)
     count, total = collection.count(**asked), len(collection)
     share = f"{count:,} of " * (count != total) + counted(total, "picture")
     order = "" if sort == "path" else f", by {sort.removeprefix('-')}{' ↓' * sort.startswith('-')}"

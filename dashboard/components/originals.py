@@ -4,7 +4,6 @@ An address names an image of a collection or an uploaded query, and never a file
 """
 
 import asyncio
-import mimetypes
 from collections.abc import Awaitable, Callable
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -55,10 +54,11 @@ def _original(asked: QueryParams) -> Response:
     """The browser saves it, and never opens it as a page of ours."""
     path, content = _file(asked)
     name = quote(PurePosixPath(path).name, safe="")
-    saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    guessed = mimetypes.guess_type(path)[0] or ""
-    kind = guessed if guessed in ("image/jpeg", "image/png") else "application/octet-stream"
-    return Response(content, headers=saved | _INERT, media_type=kind)
+    saved = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+        "Content-Encoding": "identity",  # Compressing a large file would hold up every page.
+    }
+    return Response(content, headers=saved | _INERT, media_type="application/octet-stream")
 
 
 def _details(asked: QueryParams) -> Response:

@@ -1,4 +1,5 @@
 const LINGER = 120; // Milliseconds on a picture before it is fetched, so that a held key is cheap.
+const UNNOTICED = 1.3; // How far a fitted picture may be stretched before all of it is fetched.
 
 // Names and fields reach the page as text and attributes only, never as HTML.
 function element(tag, className, properties = {}, ...children) {
@@ -53,14 +54,15 @@ function pane(label, { onZoom, onSwipe, onDetails, onAway }) {
       sharpen();
     } catch (error) {
       if (signal.aborted) return;
-      const lead = size === "full" ? "Its full resolution cannot be shown." : "The original is away, so this is only a preview.";
+      const lead = size === "full" ? "Its full resolution cannot be shown." : "This is only a preview.";
       notice.textContent = `${lead} ${error.message}`;
       if (size === "screen") onAway?.();
     }
   }
 
   // While `level` is a number, it is the width of a picture that has a sharper form.
-  const sharpen = () => area.matches(".zoomed") && scale * slide.size[0] * devicePixelRatio > level && load("full");
+  const stretch = () => (scale * slide?.size?.[0] * devicePixelRatio) / level;
+  const sharpen = () => stretch() > (area.matches(".zoomed") ? 1 : UNNOTICED) && load("full");
   const zoom = zoomable(area, sheet, {
     onSwipe,
     onZoom(now) {
@@ -80,7 +82,7 @@ function pane(label, { onZoom, onSwipe, onDetails, onAway }) {
 
   async function describe() {
     const [asked, { signal }] = [slide, loading];
-    const details = await fetched(`/viewer/details?${slide.id}`, signal).then((it) => it.json(), () => null);
+    const details = await fetched(`/viewer/details?${slide.id}`, signal).then((it) => it.json()).catch(() => null);
     if (!details || signal.aborted) return;
     if (!asked.size) {
       asked.size = details.size;
@@ -156,7 +158,7 @@ function view({ album: { slides: given, query, rest }, at: first, actions = [] }
   async function go(wanted) {
     if (!slides.has(wanted) && rest && wanted >= 0 && wanted < total) {
       const from = at;
-      const more = await fetched(`${rest.url}&start=${wanted}`).then((it) => it.json(), () => null);
+      const more = await fetched(`${rest.url}&start=${wanted}`).then((it) => it.json()).catch(() => null);
       more?.slides.forEach((it, offset) => slides.set(more.start + offset, it));
       if (at !== from) return;
     }

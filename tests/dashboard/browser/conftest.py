@@ -48,12 +48,13 @@ def context(browser, server):
 
 @pytest.fixture
 def new_tab(context, server):
-    """Every test also shows that no tab had a traceback, however briefly, or asked another host."""
+    """Every test also shows that no tab had a traceback or a script error, or asked another host."""
     url, asked, tracebacks = site(server[1]), [], []
 
     def open_one():
         tab = context.new_page()
         tab.expose_function("reportTraceback", lambda text: tracebacks.append(text))
+        tab.on("pageerror", lambda error: tracebacks.append(error.stack))
         tab.on("request", lambda request: asked.append(request.url))
         return tab
 

@@ -10,7 +10,7 @@ from photos import png
 pytestmark = pytest.mark.browser
 
 MARKUP = "*a* <b>b ![c](d) :smile: www.example.invalid"
-SCROLLED = "document.querySelector('section.stMain').scrollTop"
+SCROLLED = "document.getElementById('stMain').scrollTop"
 
 
 def test_each_action_is_one_step_and_back_returns_to_the_same_place(page, pets):
@@ -63,9 +63,11 @@ def test_a_typed_name_outlasts_tab_and_indexing_and_makes_a_category_or_a_set(pa
     page.get_by_label("Select cats/0.png").check()
     button(page, "Give a category").click()
     typed = page.get_by_role("dialog").get_by_role("textbox", name="Category")
-    typed.fill(MARKUP)
+    typed.fill("lions")
     page.keyboard.press("Tab")
     at_rest(page)
+    expect(typed).to_have_value("lions")
+    typed.fill(MARKUP)
     pets.upload({"new.png": png(9)})
     go(page, page.url)  # The page runs again, as it does when indexing ends.
     expect(page.get_by_text("13 pictures")).to_be_attached()

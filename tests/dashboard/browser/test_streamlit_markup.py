@@ -18,7 +18,7 @@ NAMED_ON = {
         "stImage",
         "stNumberInput",
     ],
-    "/": ["stPagination"],
+    "/": ["stPagination", "stButton", "stIconMaterial"],
     "/collections": [
         "stFileUploader",
         "stFileChip",
