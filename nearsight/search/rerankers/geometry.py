@@ -19,7 +19,7 @@ from nearsight.search.queries.kind import Example, Place
 from nearsight.search.rerankers.reranker import Proposal, Ranking, Reranker
 from nearsight.search.rerankers.things import Thing, stored_grey, thing_of, usable
 
-# The best voted are checked so many at a time, for as long as the last half of a round verifies any.
+# The best voted are checked so many at a time, while the last half of a round verifies any.
 _ROUND, _MOST_CHECKED = 20, 200
 # A strength of 1 makes up for being e times as far down the ranking, which counts only to `_DEPTH`.
 # These were fitted on a third of UKBench's queries. Halving any of them changes its mAP by 0.003.
