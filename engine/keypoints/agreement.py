@@ -4,7 +4,7 @@ Keypoints show that two pictures share something. Only the pixels between them s
 the thing itself, or a logo, a toolbar or a printed form.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ _FAINTEST, _FAINT_SHARE = (
     1.2,
     0.25,
 )  # Detail is fainter than neither: grey levels, and of the usual.
+_FLOW = 96, 96  # Optical flow is found at this size, so it cannot make up fine detail.
 _PLAIN = 12  # The rows or columns of a margin stay within so many grey levels.
 
 
@@ -102,6 +103,22 @@ class Overlay:
         greys = warped(first, homography, size_of(second))[part], second[part]
         return cls(greys, overlap[part], matched[part], shares)
 
+    def bent(self) -> "Overlay":
+        """With the query's pixels moved a little each, as the parts of a solid thing move."""
+        ours, theirs = (
+            _evened(cv2.resize(it, _FLOW, interpolation=cv2.INTER_AREA)) for it in self.greys
+        )
+        finder, size = (
+            cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST),
+            size_of(self.overlap),
+        )
+        finder.setFinestScale(0)
+        flow = cv2.resize(finder.calc(theirs, ours, np.zeros((*_FLOW, 2), np.float32)), size)
+        y, x = np.indices(self.overlap.shape, np.float32)
+        x, y = (at + flow[..., axis] * size[axis] / _FLOW[axis] for axis, at in enumerate((x, y)))
+        moved = cv2.remap(self.greys[0], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return replace(self, greys=(np.asarray(moved), self.greys[1]))
+
     def compare(self, blur: float, window: int) -> Comparison:
         """Detail is what a `blur` of so many pixels keeps and one three times as wide does not."""
         inner = cv2.erode(self.overlap.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=[0])
@@ -114,6 +131,13 @@ class Overlay:
     def _detailed(self, strengths: Singles) -> Mask:
         usual = np.percentile(strengths[self.overlap][::7], 90)
         return np.asarray(strengths > max(_FAINTEST, _FAINT_SHARE * usual))
+
+
+def _evened(grey: Array) -> Pixels:
+    """Of middling brightness and contrast, as optical flow takes the light to be the same."""
+    mean, spread = (float(it[0, 0]) for it in cv2.meanStdDev(grey))
+    gain = 50 / max(spread, 1)
+    return np.asarray(cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean))
 
 
 def _detail(grey: Pixels, blur: float) -> Singles:

@@ -26,6 +26,7 @@ _POSE_ERROR = 0.5  # In radians and in the logarithm of size.
 _SHEAR = 0.25  # A proposal may miss a point by this share of the way to it.
 _PIXELS = 3.0  # How far a homography may miss, in the picture that shows the thing smaller.
 _FOR_PERSPECTIVE = 10  # Fewer matches are fitted with an affine map.
+_FOR_PRECISION = 30  # So many leave enough for a last fit to the most exact of them.
 _MOST_SQUASHED = 3.5
 
 
@@ -179,6 +180,8 @@ def _aligned(query: Keypoints, other: Keypoints, mirrored: bool) -> Alignment | 
         inliers = _agreeing(matches, homography, slack * pixels)
     if len(inliers.ends) < _FEWEST:
         return None
+    if len(inliers.ends) >= _FOR_PRECISION and (closer := _fit(inliers, pixels / 3)) is not None:
+        homography = closer
     starts = _pairs(inliers.starts)
     if mirrored:
         homography = homography @ [(-1, 0, query.size[0]), (0, 1, 0), (0, 0, 1)]

@@ -3,6 +3,8 @@
 The limits were set on photos of covers, and on the drawn pictures of the `objects` benchmark.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from nearsight.engine.arrays import Mask, Pixels
@@ -19,8 +21,10 @@ FILLED_IN = "they have one layout, but some of the writing differs"
 
 LEAST_EVIDENCE = 4.0  # Chance seldom gives more.
 _DISTINCT = 0.2  # Evidence for each inlier.
-_ALIKE, _ALIKE_INK = 0.55, 0.65  # Correlations.
-_MOST_STRAY_INK = 10  # Pixels. A word is about a hundred.
+_LEAST_OVERLAP, _FEWEST_PIXELS = 0.4, 400  # The first is a share of either picture.
+_CENTRAL = 0.05
+_UNRELATED, _ALIKE, _ALIKE_INK = 0.3, 0.55, 0.75  # Correlations.
+_MOST_STRAY_INK = 20  # Pixels. A word on a page is over a hundred.
 _GLARE = 25  # Grey levels above most of the picture.
 
 
@@ -43,8 +47,9 @@ def is_printed(grey: Pixels) -> bool:
 
 def _stray_ink(overlay: Overlay) -> int:
     """How many pixels have fine detail that the other picture lacks, and not because of glare."""
-    likeness, (ours, theirs) = overlay.compare(blur=0.6, window=7)
-    stray = (ours | theirs) & (likeness < _ALIKE_INK)
+    likeness, (ours, theirs) = overlay.compare(blur=0.8, window=9)
+    inner = cv2.erode(overlay.overlap.view(np.uint8), np.ones((13, 13), np.uint8), borderValue=[0])
+    stray = (ours | theirs) & (likeness < _ALIKE_INK) & (inner > 0)
     for grey in overlay.greys:
         stray &= cv2.blur(grey, (13, 13)) < np.percentile(grey[overlay.overlap], 70) + _GLARE
     return int(np.count_nonzero(stray))
@@ -56,33 +61,61 @@ def offset(alignment: Alignment) -> float:
     return max(-cv2.pointPolygonTest(hull, (0.5, 0.5), True), 0.0)
 
 
+class _Shares(NamedTuple):
+    overall: float  # Of the detail in the overlap, how much agrees.
+    inside: float  # The same within the inliers' hull.
+    conflict: float  # Of that hull or of the middle, how much has other detail in each picture.
+
+    @classmethod
+    def of(cls, overlay: Overlay) -> "_Shares":
+        likeness, (ours, theirs) = overlay.compare(blur=1.2, window=13)
+        detailed, alike = ours | theirs, likeness > _ALIKE
+        clashing = ours & theirs & (likeness < _UNRELATED)
+        middle = clashing[tuple(slice(it // 3, it - it // 3) for it in clashing.shape)]
+        conflict = max(_share(clashing, overlay.matched), float(middle.mean()) / 2)
+        return cls(_share(alike, detailed), _share(alike, detailed & overlay.matched), conflict)
+
+
+def _shaded_alike(overlay: Overlay) -> bool:
+    ours, theirs = (it[overlay.overlap][None, ::5].copy() for it in overlay.greys)
+    return bool(cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED).item() >= 0.8)
+
+
+def _as_flat(overlay: Overlay, central: bool) -> str | None:
+    """The objection to one flat thing, which fills the overlap or lies before other scenery."""
+    overall, inside, conflict = _Shares.of(overlay)
+    if inside < 0.7 or conflict > 0.15:
+        return UNLIKE
+    spread = _share(overlay.matched, overlay.overlap)
+    # A logo can be all the detail that two skies have.
+    fills = overall >= 0.6 and (spread >= 0.15 or _shaded_alike(overlay))
+    if not fills and (overall < 0.4 or spread < 0.25):
+        return PART
+    # A photo of one cover may well have the next at its side.
+    return None if central or (max(overlay.shares) >= 0.9 and overall >= 0.8) else ASIDE
+
+
+def _fits_as_solid(overlay: Overlay) -> bool:
+    """Bending also helps unrelated pictures a little, so more is asked."""
+    overall, inside, _ = _Shares.of(overlay.bent())
+    spread = _share(overlay.matched, overlay.overlap)
+    return overall >= 0.6 and inside >= 0.85 and (spread >= 0.15 or _shaded_alike(overlay))
+
+
 def objection(alignment: Alignment | None, query: Pixels, other: Pixels) -> str | None:
     """Why two grey pictures do not count as showing one thing, or `None` if they do.
 
-    They can have any size. Some 400 pixels across are enough, and take about 3 ms.
+    They can have any size. Some 400 pixels across are enough, and take a few milliseconds.
     """
     if alignment is None or alignment.evidence < LEAST_EVIDENCE:
         return FEW
     if alignment.evidence < _DISTINCT * alignment.inliers:
         return REPEATED
     overlay = Overlay.of(query, other, alignment)
-    if max(overlay.shares) < 0.4 or np.count_nonzero(overlay.overlap) < 400:
+    if max(overlay.shares) < _LEAST_OVERLAP or np.count_nonzero(overlay.overlap) < _FEWEST_PIXELS:
         return PART
-    likeness, (ours, theirs) = overlay.compare(blur=1.2, window=13)
-    detailed, alike = ours | theirs, likeness > _ALIKE
-    overall, spread = _share(alike, detailed), _share(overlay.matched, overlay.overlap)
-    if _share(alike, detailed & overlay.matched) < 0.7:
-        return UNLIKE
-    # A logo can be all the detail that two skies have, so the rest must then be shaded alike.
-    samples = [it[overlay.overlap][None, ::5].copy() for it in overlay.greys]
-    shading = cv2.matchTemplate(samples[0], samples[1], cv2.TM_CCOEFF_NORMED).item()
-    if not (overall >= 0.6 and (spread >= 0.15 or shading >= 0.8)) and not (
-        overall >= 0.4 and spread >= 0.25
-    ):
-        return PART
-    # A photo of one cover may well have the next at its side.
-    if offset(alignment) > 0.05 and (max(overlay.shares) < 0.9 or overall < 0.8):
-        return ASIDE
-    if (is_printed(query) or is_printed(other)) and _stray_ink(overlay) > _MOST_STRAY_INK:
-        return FILLED_IN
-    return None
+    central, printed = offset(alignment) <= _CENTRAL, is_printed(query) or is_printed(other)
+    if found := _as_flat(overlay, central):
+        solid = central and not printed and alignment.evidence >= 2 * LEAST_EVIDENCE
+        return None if solid and _fits_as_solid(overlay) else found
+    return FILLED_IN if printed and _stray_ink(overlay) > _MOST_STRAY_INK else None
