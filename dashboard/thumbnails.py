@@ -1,6 +1,7 @@
 """Thumbnails reach the browser over HTTP, so that a page need not wait for them or resend them."""
 
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
@@ -20,12 +21,13 @@ def naming(collection: str, image: ns.Image) -> str:
 
 
 def named(asked: QueryParams) -> tuple[ns.Collection, ns.Image]:
-    """What `naming` stood for, unless its path has other content by now."""
-    collection = ns.Collection.open(asked.get("collection", ""))
-    image = collection.image(asked.get("path", ""))
-    if image.digest != asked.get("digest"):
-        raise ns.NearsightError("This picture has been replaced by another; reload the page.")
-    return collection, image
+    """What `naming` stood for, which may be a removed picture, but never other content."""
+    collection, path = ns.Collection.open(asked.get("collection", "")), asked.get("path", "")
+    for listing in partial(collection.images_at, [path]), collection.removed:
+        for image in listing():
+            if (image.path, image.digest) == (path, asked.get("digest")):
+                return collection, image
+    raise ns.NearsightError("The collection no longer has this picture; reload the page.")
 
 
 def url(collection: str, image: ns.Image) -> str:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from nearsight.files.values.names import EMBEDDED, POSITION
-
 import nearsight as ns
 from nearsight.dashboard import waiting
+from nearsight.files.values.names import EMBEDDED, POSITION
 
 _FIRST = ("category", "folder", "set", "taken", "title", "keywords", "rating", "camera")
 _LAST = ("path", "width", "height", *POSITION)

@@ -138,8 +138,10 @@ def _remove(collection: ns.Collection, images: Images, shown: set[str]) -> None:
     elif emptied:
         warn(f"You have ticked {counted(emptied, 'whole group')}, so no copy would be left here.")
     st.write(
-        "Files in a folder stay where they are, and uploads go to the trash."
-        + " The copy that is kept takes their labels." * bool(lots)
+        "Files in a folder stay where they are, and uploads go to the trash. "
+        "The **Removed** tab of the Collections page brings them back."
+        + " The copy that is kept takes their labels."
+        * bool(lots)
     )
     label = f"Remove {counted(len(chosen), 'picture')}"
     if pressed(label, *chosen, type="primary", disabled=not chosen):

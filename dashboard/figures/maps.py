@@ -77,7 +77,7 @@ def outlines_of(selection: Mapping[str, Any]) -> list[Outline]:
 
     def lasso(x: Sequence[float], y: Sequence[float]) -> Outline:
         corners = np.column_stack([x, y])
-        return approximate_polygon(corners, _ROUGHNESS * np.ptp(corners, axis=0).min())
+        return np.asarray(approximate_polygon(corners, _ROUGHNESS * np.ptp(corners, axis=0).min()))
 
     def speck(at: float) -> tuple[float, float]:
         return at - (reach := _SPECK * max(abs(at), 1)), at + reach

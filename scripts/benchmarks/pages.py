@@ -14,7 +14,7 @@ from nearsight.home import home
 _PAUSE = 700  # Milliseconds between actions, as when a person looks at the page.
 _PAGES = {
     "/": "figure",
-    "/evaluate": "text=New comparison",
+    "/compare": "text=New comparison",
     "/explore": ".js-plotly-plot",
     "/duplicates": "text=/[Nn]o duplicates|to keep/",
     "/collections": "text=Rescan",

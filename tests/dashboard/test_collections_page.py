@@ -76,6 +76,8 @@ def test_a_probe_set_becomes_the_default(pets):
     offers[list(ns.PROBE_SETS).index("paper")].click()
     settle(app)
     assert pets.defaults.probes == "paper"
+    assert "the best that is prepared" in words(press(app, "Let Nearsight choose"))
+    assert pets.resolve().by == "auto"
 
 
 def test_pictures_and_labels_are_added_to_a_collection(pets):
@@ -88,8 +90,12 @@ def test_pictures_and_labels_are_added_to_a_collection(pets):
 
 
 def test_removed_pictures_can_be_brought_back(pets):
-    pets.remove_images(["cats/0.png"])
-    assert "12 pictures" in words(press(visit("collections"), "Bring back"))
+    pets.upload({"new.png": png(9)})
+    pets.remove_images(["cats/0.png", "new.png"])
+    app = visit("collections", tab="Removed")
+    assert "11 pictures in 3 categories, and 2 removed" in words(app)
+    assert sorted(paths(app)[-2:]) == ["cats/0.png", "new.png"]
+    assert "13 pictures in 3 categories." in words(press(app, "Bring back"))
 
 
 def test_an_outdated_collection_can_be_searched_and_is_renewed_with_one_press(pets):

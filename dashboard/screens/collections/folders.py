@@ -5,7 +5,6 @@ import streamlit as st
 import nearsight as ns
 from nearsight.dashboard import dialogs, indexing, undoing
 from nearsight.dashboard.presses import key_for, pressed
-from nearsight.dashboard.text import counted
 
 
 @dialogs.dialog("Where is this folder now?")
@@ -43,8 +42,3 @@ def show(collection: ns.Collection) -> None:
     if patterns := collection.exclusions:
         st.caption("Files and folders that match these patterns are left out:")
         st.code("\n".join(patterns), language=None)
-    if (removed := collection.count_removed()) and pressed(
-        f"Bring back {counted(removed, 'removed picture')}", removed
-    ):
-        collection.restore_images()
-        indexing.rescan(collection)

@@ -28,10 +28,10 @@ def outcome(collection: ns.Collection) -> None:
     *state, labels = st.session_state.get("labelled", [None])
     if state != [collection, collection.revision]:
         return
-    told = [f"{counted(len(labels.categories), 'picture')} labelled."]
+    told = [f"{counted(len(labels.paths), 'picture')} labelled."]
     if labels.fields:
         given = ", ".join(f"{name} ({count:,})" for name, count in labels.fields.items())
-        told = [*told * bool(labels.categories), f"Fields filled in: {given}."]
+        told.append(f"Fields filled in: {given}.")
     st.success(literal(" ".join(told)), icon=":material/check_circle:")
 
 

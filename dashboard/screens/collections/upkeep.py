@@ -1,6 +1,7 @@
 """Looking after one collection."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
@@ -10,12 +11,12 @@ from nearsight.dashboard.charts import download
 from nearsight.dashboard.components import exporting
 from nearsight.dashboard.components.grid import SEARCH, Card, grid
 from nearsight.dashboard.presses import key_for, pressed
-from nearsight.dashboard.screens.collections import adding, folders, labels, sets
+from nearsight.dashboard.screens.collections import adding, folders, labels, removed, sets
 from nearsight.dashboard.text import counted, literal, plain_errors
 from nearsight.files.csv_cells import to_csv
 
 _PREVIEW, _PROBLEMS = 12, 200
-_TABS = ("Add pictures", "Labels and fields", "Sets", "Probe sets", "Folders")
+_TABS = ("Add pictures", "Labels and fields", "Sets", "Probe sets", "Folders", "Removed")
 
 
 @dialogs.dialog("Rename")
@@ -90,8 +91,15 @@ def _actions(collection: ns.Collection) -> None:
 
 
 def _probes(collection: ns.Collection) -> None:
-    defaults = question.defaults(collection)
-    st.markdown(f"Searches use **{literal(defaults.label)}** unless you choose otherwise.")
+    defaults, automatic = question.defaults(collection), False
+    with suppress(ns.NearsightError):  # The page has said what is wrong with its defaults.
+        automatic = collection.resolve().by == "auto"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        used = "the best that is prepared" if automatic else f"**{literal(defaults.label)}**"
+        st.markdown(f"Searches use {used}, unless you choose otherwise.", width="content")
+        if not automatic and pressed("Let Nearsight choose", defaults):
+            collection.set_defaults()
+            st.rerun()
     for name, probes in ns.PROBE_SETS.items():
         with plain_errors():
             measure = defaults.measure if defaults.method.parts == "regions" else None
@@ -99,16 +107,19 @@ def _probes(collection: ns.Collection) -> None:
             waiting.prepare(collection, settings)
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{name}** &nbsp;:gray[{literal(probes.summary)}]", width="stretch")
-                used = (defaults.measure, defaults.probes) == (settings.measure, name)
-                if pressed("In use" if used else "Use by default", name, disabled=used):
+                same = (defaults.measure, defaults.probes) == (settings.measure, name)
+                in_use = same and not automatic
+                if pressed("In use" if in_use else "Use by default", name, disabled=in_use):
                     collection.set_defaults(settings)
                     st.rerun()
 
 
-def _tabs(collection: ns.Collection) -> None:
+def _tabs(collection: ns.Collection, gone: list[ns.Image]) -> None:
     """The open one is in the address. Those with forms are always drawn, or they would be reset."""
     tab = address.choice("tab", _TABS) or _TABS[0]
-    add, labelling, named, probes, sources = st.tabs(_TABS, **address.bound("tab", tab))
+    add, labelling, named, probes, sources, out = st.tabs(
+        _TABS, **address.bound("tab", tab, "page")
+    )
     with add:
         adding.to_collection(collection)
     with labelling, plain_errors():
@@ -122,6 +133,9 @@ def _tabs(collection: ns.Collection) -> None:
             _probes(collection)
     with sources, plain_errors():
         folders.show(collection)
+    with out, plain_errors():
+        if out.open:
+            removed.show(collection, gone)
 
 
 def show(collection: ns.Collection, summary: ns.Summary) -> None:
@@ -132,9 +146,12 @@ def show(collection: ns.Collection, summary: ns.Summary) -> None:
             address.visit("search")
         return
     count = len(collection)  # Indexing may have ended since the summary was made.
+    gone = collection.removed()
     with st.container():
         categories = counted(sum(map(bool, collection.categories())), "category", "categories")
-        st.caption(literal(f"{counted(count, 'picture')} in {categories}. {summary.note}"))
+        told = f"{counted(count, 'picture')} in {categories}"
+        told += f", and {len(gone):,} removed" * bool(gone)
+        st.caption(literal(f"{told}. {summary.note}"))
         frame.check_defaults(collection)
         if (report := indexing.latest_report(collection)) and not collection.unfinished:
             _outcome(report)
@@ -145,6 +162,6 @@ def show(collection: ns.Collection, summary: ns.Summary) -> None:
     spread = range(0, count, max(count // _PREVIEW, 1))[:_PREVIEW]
     cards = [Card(image) for at in spread for image in collection.images(None, at, at + 1)]
     grid(collection, cards, "preview", SEARCH, width=150, strip=True)
-    _tabs(collection)
+    _tabs(collection, gone)
     with problems:
         _all_problems(collection, bool(report))

@@ -38,7 +38,7 @@ def ready_to(page, action):
         labels.set_input_files(as_file("labels.csv", b"path,category\ncats/0.png,lions\n"))
         page.get_by_test_id("stFileChip").wait_for()
     if action == "Bring back":
-        page.get_by_role("tab", name="Folders").click()
+        page.get_by_role("tab", name="Removed").click()
     expect(button(page, action)).to_be_enabled()
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
     return button(page, action)

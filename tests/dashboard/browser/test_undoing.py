@@ -97,5 +97,13 @@ def test_a_labels_file_is_undone_and_its_problems_outlast_tabs_and_rescans(page,
     expect(page.get_by_text("12 unchanged")).to_be_visible()
     for title in "1 label to check", "1 file skipped":
         expect(page.get_by_text(title)).to_be_visible()
+    pets.remove_images(["cats/0.png", "dogs/0.png"])
     button(page, "Clear these lists").click()
     expect(page.get_by_text("1 label to check")).to_have_count(0)
+    page.get_by_role("tab", name="Removed").click()
+    removed = page.get_by_role("tabpanel").locator('figure[data-path="dogs/0.png"]')
+    removed.scroll_into_view_if_needed()
+    expect(removed.locator("img")).to_have_js_property("naturalWidth", 96)
+    button(removed, "Bring back").click()
+    expect(page.get_by_text("11 pictures in 3 categories, and 1 removed")).to_be_visible()
+    assert "dogs/0.png" in pets
