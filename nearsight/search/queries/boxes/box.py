@@ -11,7 +11,7 @@ from nearsight.engine.arrays import Pixels
 from nearsight.engine.checks import checked_array
 from nearsight.engine.segmentation.bounds import Place
 from nearsight.errors import NearsightError
-from nearsight.files.pictures import read_picture
+from nearsight.files.pictures import PICTURE_PIXELS, read_picture
 from nearsight.loading.snapshot import Snapshot
 from nearsight.search.queries.lookup import PictureQuery, picture_source
 
@@ -49,8 +49,9 @@ class Content(NamedTuple):
     place: Place
 
 
-def content_of(snapshot: Snapshot, box: Box) -> Content:
-    picture, (x, y, w, h) = read_picture(picture_source(snapshot, box.picture)), box.bounds
+def content_of(snapshot: Snapshot, box: Box, max_pixels: int = PICTURE_PIXELS) -> Content:
+    picture = read_picture(picture_source(snapshot, box.picture), max_pixels)
+    x, y, w, h = box.bounds
     (width, height), (rows, columns, _) = picture.size, picture.rgb.shape
     left, right = (np.clip([x, x + w], 0, width) / width).tolist()
     top, bottom = (np.clip([y, y + h], 0, height) / height).tolist()
