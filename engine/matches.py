@@ -1,5 +1,6 @@
 """Find one thing among the subject regions of other images: some words, or what a box holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,14 @@ from nearsight.engine.arrays import Array, Floats, Indices, Pixels, Singles
 from nearsight.engine.batch import Batch
 from nearsight.engine.models import siglip2
 from nearsight.engine.probes.subject import (
+    REGIONS,
     SIDE,
     STEPS,
     WIDTH,
     Patches,
     centred,
     centres,
-    region_map,
+    cluster_map,
     unit,
 )
 from nearsight.engine.segmentation.bounds import Place, enclose
@@ -26,6 +28,8 @@ _WHOLE_FOR_A_BOX = 0.3
 _COMMON_NOUN = 0.5  # Any object answers a little to any noun. So much of that is taken away.
 # How fast a distance falls as the match improves. They spread it as widely as a picture's.
 _WORDS_GAIN, _BOX_GAIN = 3.0, 1.0
+# In these patches the model keeps a summary of the whole picture, which would drown out a box.
+_SUMMARY_PATCHES, _MUTED = [1, 55, 167], 1e-4
 _LIT = 0.5  # The regions in this upper share of an image's range of scores are where it matched.
 
 
@@ -66,6 +70,7 @@ class MatchScorer:
         """The patches under the box know their surroundings, and the crop has the detail."""
         x, y, width, height = place
         cover = np.outer(_overlaps(y, y + height), _overlaps(x, x + width)).reshape(1, -1)
+        cover[0, _SUMMARY_PATCHES] *= _MUTED
         in_place = centred(Patches.of(picture).pool(cover), whole=False)
         alone = centred(Patches.of(crop).pool(np.ones_like(cover)), whole=True)
         return cls(_BOX_GAIN * unit(unit(in_place[0]) + unit(alone[0])), _WHOLE_FOR_A_BOX)
@@ -83,7 +88,7 @@ class MatchScorer:
 
     def place(self, table: Array) -> Place:
         """Where in its picture an image matched."""
-        return enclose(self.match(table).fit[region_map(table)])
+        return enclose(self.match(table).fit[cluster_map(table)])
 
     def distances(self, batch: Batch, chosen: Indices, cutoff: float) -> Floats:
         found = [self.match(batch.tables[at]).distance for at in chosen.tolist()]
@@ -92,6 +97,15 @@ class MatchScorer:
     def gaps(self, sketches: Floats) -> Floats:
         """Only copies tie, so a sketch has nothing to add."""
         return np.zeros(len(sketches))
+
+
+def region_keys(tables: Sequence[Array]) -> Singles:
+    """What a shortlist holds of each image: the whole, and each region as a name scores it."""
+    keys = np.array([np.resize(it[:, :WIDTH], (1 + REGIONS, WIDTH)) for it in tables], np.float32)
+    whole = _WHOLE_FOR_WORDS[0]
+    keys[:, 1:] += whole * keys[:, :1]
+    keys[:, 1:] /= 1 + whole
+    return keys
 
 
 def _overlaps(start: float, stop: float) -> Floats:

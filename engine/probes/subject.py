@@ -4,7 +4,7 @@ SigLIP 2's patches are clustered, and its pooling head is run over each cluster 
 DINOv2's view of the same patches is added, which has no words but tells shapes apart.
 
 A table has a row for the whole picture, then one for each region. A row is a vector in signed
-bytes, then a bit for each patch that it covers. So a table also says where its regions are.
+bytes, then a bit for each patch that it was pooled from, and last its area in patches.
 """
 
 from dataclasses import dataclass
@@ -28,11 +28,12 @@ _SHAPE_WEIGHT = 0.4  # Beside SigLIP 2's unit vector. From 0.3 to 0.5 does as we
 WIDTH = siglip2.WIDTH + _SHAPE_WIDTH
 STEPS = 400  # Stored values in one unit. A byte then holds all that photos were seen to give.
 _OWN_REGION = 0.7  # In a signature, a region's weight beside the whole picture's.
-MEASURE = "emd"  # The best on these probes.
+MEASURE = "irm"  # The quickest. On these probes, EMD and soft tNM rank no better.
+_NEIGHBOURHOOD = [7, 5, 1]  # About a normal curve, in whole numbers so that ties are exact.
 _EVERY_PATCH = np.ones((1, SIDE * SIDE), bool)
 
 # Stored tables are keyed by this. Raise its number with any change to them, or to the centres.
-IDENTITY = f"subject-1+{siglip2.WEIGHTS.identity}+{dinov2.WEIGHTS.identity}"
+IDENTITY = f"subject-2+{siglip2.WEIGHTS.identity}+{dinov2.WEIGHTS.identity}"
 CENTRES = Path(__file__).with_name("subject-centres.npy")
 
 
@@ -92,8 +93,11 @@ class Patches(NamedTuple):
         labels = fcluster(linkage(gaps, "ward"), REGIONS, "maxclust")
         return np.asarray(labels == np.unique(labels)[:, None])
 
+    def masks(self) -> Array:
+        return np.vstack([_EVERY_PATCH, self.regions()])
+
     def table(self) -> Array:
-        masks = np.vstack([_EVERY_PATCH, self.regions()])
+        masks = self.masks()
         return packed(self.pool(masks), masks)
 
 
@@ -101,7 +105,8 @@ def packed(pooled: Singles, masks: Array) -> Array:
     """The table of a whole picture's vector and mask, and its regions'."""
     rows = np.vstack([centred(pooled[:1], whole=True), centred(pooled[1:], whole=False)])
     stored = np.clip(np.rint(rows * STEPS), -127, 127).astype(np.int8)
-    return np.hstack([stored, np.packbits(masks, axis=1).view(np.int8)])
+    areas = np.r_[SIDE * SIDE, np.bincount(_tidied(masks[1:]).ravel())].astype(np.uint8)
+    return np.hstack([stored, np.column_stack([np.packbits(masks, axis=1), areas]).view(np.int8)])
 
 
 def centred(pooled: Singles, whole: bool) -> Singles:
@@ -115,9 +120,25 @@ def _masks(table: Array) -> Array:
     return np.unpackbits(table[:, WIDTH:].view(np.uint8), axis=1, count=SIDE * SIDE)
 
 
+def _tidied(masks: Array) -> PartMap:
+    """Give each patch to the cluster that has most around it. Each keeps its most central one."""
+    maps = masks.reshape(-1, SIDE, SIDE).astype(np.int64)
+    near = np.abs(np.arange(SIDE)[:, None] - np.arange(SIDE))
+    weights = np.select([near == 0, near == 1, near == 2], _NEIGHBOURHOOD)
+    votes = (weights @ maps @ weights).reshape(len(maps), -1)
+    labels = votes.argmax(axis=0)
+    labels[(votes * masks).argmax(axis=1)] = np.arange(len(maps))
+    return np.asarray(labels.reshape(SIDE, SIDE), np.int32)
+
+
+def cluster_map(table: Array) -> Indices:
+    """The row in the signature that each patch went into."""
+    return np.asarray(_masks(table[1:]).argmax(axis=0).reshape(SIDE, SIDE))
+
+
 def region_map(table: Array) -> PartMap:
-    """Each patch's region, as its row in the signature."""
-    return np.asarray(_masks(table[1:]).argmax(axis=0).reshape(SIDE, SIDE), np.int32)
+    """The regions as they are shown and weighed. The clusters themselves are too scattered."""
+    return _tidied(_masks(table[1:]))
 
 
 def points(tables: Array, starts: Indices) -> tuple[Floats, Floats, Indices]:
@@ -128,7 +149,7 @@ def points(tables: Array, starts: Indices) -> tuple[Floats, Floats, Indices]:
     rows, wholes = unit(tables[:, :WIDTH].astype(np.float32)), starts[:-1]
     regions = np.delete(np.arange(len(rows)), wholes)
     mixed = _OWN_REGION * rows[regions] + rows[np.repeat(wholes, np.diff(starts) - 1)]
-    areas = _masks(tables).sum(axis=1, dtype=np.float64)[regions]
+    areas = tables[regions, -1].view(np.uint8).astype(np.float64)
     return (
         np.multiply(unit(mixed), 0.5**0.5, dtype=np.float64),
         areas,
@@ -152,6 +173,6 @@ SUBJECT = ProbeSet(
     "subject",
     "What things are, as a pretrained model that also reads words sees them. Much the best.",
     {f"subject-{k + 1}": 1.0 for k in range(WIDTH)},
-    epsilon=0.75,
+    epsilon=0.7,
     size_weight=0.0,
 )

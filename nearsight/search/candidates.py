@@ -1,18 +1,20 @@
-"""The stage that picks candidates with FAISS: by spectra if there is an ε, else by sketches."""
+"""The stage that picks candidates with FAISS: by spectra, sketches or learned regions."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.batch import Batch
+from nearsight.engine.matches import region_keys
 from nearsight.engine.probes.subject import SUBJECT, unit
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.engine.shortlist.faiss_index import SketchIndex, training_size
 from nearsight.engine.shortlist.moments import covariance_roots
+from nearsight.engine.shortlist.region_index import RegionIndex
 from nearsight.engine.shortlist.spectra import spectra_of
 from nearsight.index_store import derived
 from nearsight.loading.memory import remembered
@@ -26,23 +28,18 @@ _FOR_TOLERANCE = 2  # tNM is harder to predict than EMD.
 _FOR_EACH_HIT = 5
 _OCTAVES = 2  # Spectra are taken at the usual ε, halved or doubled up to this many times.
 _INDEXES = "indexes"
-_AT_A_TIME = 4000
 _UNSAVED_SHARE = 0.01  # An index is saved again once this much of it has changed.
 
 
 class _Opened(NamedTuple):
-    held: SketchIndex
+    held: SketchIndex | RegionIndex
     positions: Indices  # In order of id.
     ids: Indices
 
 
 def _indexed_as(settings: ResolvedSettings) -> ResolvedSettings:
     """Settings that differ only a little share one index."""
-    if (
-        settings.probes == SUBJECT.name
-        or not settings.epsilon
-        or not (usual := settings.usual_epsilon)
-    ):
+    if not settings.epsilon or not (usual := settings.usual_epsilon):
         return replace(settings, epsilon=None, size_weight=None, rounding=None)
     octave = min(max(round(math.log2(settings.epsilon / usual)), -_OCTAVES), _OCTAVES)
     return settings.changed(epsilon=usual * 2.0**octave, size_weight=0).resolved()
@@ -54,10 +51,14 @@ class Shortlister:
 
     view: View
     times_usual: int  # The length of its shortlists.
+    _kind: ClassVar[type[SketchIndex | RegionIndex]] = SketchIndex
+    _at_a_time: ClassVar[int] = 4000
 
     @classmethod
     def of(cls, view: View) -> "Shortlister":
-        """The one for whole pictures."""
+        """The one for whole pictures, and for any query under the subject probes."""
+        if view.settings.probes == SUBJECT.name:
+            return _ByRegions(replace(view, settings=replace(view.settings, epsilon=None)), 1)
         settings = _indexed_as(view.settings)
         return cls(replace(view, settings=settings), _FOR_TOLERANCE if settings.epsilon else 1)
 
@@ -88,8 +89,6 @@ class Shortlister:
         """What the index holds of each chosen signature."""
         if epsilon := self.view.settings.epsilon:
             return spectra_of(batch.stack, chosen, batch.probe_count, epsilon)
-        if self.view.settings.probes == SUBJECT.name:
-            return unit(batch.centroids[chosen])
         roots = covariance_roots(batch.stack, chosen, batch.centroids)
         return np.hstack([batch.sketches(chosen), roots])
 
@@ -123,20 +122,42 @@ class Shortlister:
         distinct = order[np.diff(ordered, prepend=-1) > 0]
         ids, key = view.tables.ids[distinct], file_key(view, (_INDEXES, view.settings.epsilon))
         saved = derived.load(store, _INDEXES, key)
-        index = SketchIndex.from_bytes(saved) if saved else None
+        index = self._kind.from_bytes(saved) if saved else None
         if index is None or not index.suits(len(ids)):
-            sample = np.random.RandomState(0).choice(distinct, training_size(len(ids)), False)
-            keys = self._stored_keys(np.sort(sample))
-            index = SketchIndex.trained(keys, len(ids), by_angle=bool(view.settings.epsilon))
+            index = self._trained(distinct)
         held = index.ids()
         # In order of position, which reads signature files straight through.
         stale, new = held[~np.isin(held, ids)], np.sort(distinct[~np.isin(ids, held)])
         if len(stale):
             index.remove(stale)
-        for start in range(0, len(new), _AT_A_TIME):
-            some = new[start : start + _AT_A_TIME]
+        for start in range(0, len(new), self._at_a_time):
+            some = new[start : start + self._at_a_time]
             index.add(view.tables.ids[some], self._stored_keys(some))
             view.progress(Progress("Sketching", start + len(some), len(new)))
         if len(stale) + len(new) > _UNSAVED_SHARE * len(ids):
             derived.save(store, _INDEXES, key, index.to_bytes())
         return _Opened(index, order, ordered)
+
+    def _sample(self, positions: Indices, size: int) -> Array:
+        return self._stored_keys(np.sort(np.random.RandomState(0).choice(positions, size, False)))
+
+    def _trained(self, positions: Indices) -> SketchIndex | RegionIndex:
+        keys = self._sample(positions, training_size(len(positions)))
+        return SketchIndex.trained(keys, len(positions), by_angle=bool(self.view.settings.epsilon))
+
+
+class _ByRegions(Shortlister):
+    """One index serves words, boxes and pictures, under any measure. Each asks by its centroid."""
+
+    _kind, _at_a_time = RegionIndex, 250
+
+    def keys_of(self, queries: Sequence[Batch]) -> Array:
+        """Several also ask together, for what has some of each and is the best for none."""
+        keys = unit(np.concatenate([batch.centroids for batch in queries]))
+        return np.vstack([keys, keys.sum(axis=0)]) if len(keys) > 1 else keys
+
+    def _stored_keys(self, positions: Indices) -> Array:
+        return region_keys(self.view.tables.read(positions))
+
+    def _trained(self, positions: Indices) -> RegionIndex:
+        return RegionIndex.trained(self._sample(positions, min(len(positions), self._at_a_time)))

@@ -41,8 +41,3 @@ class QueryKind:
     shortlister: Callable[[View], Shortlister]
     explain_example: Callable[[Snapshot, Sequence[Any], int, Any, ResolvedSettings], Explanation]
     symmetric: bool = False  # Under a symmetric measure, query and image can change places.
-
-    def explain(
-        self, snapshot: Snapshot, query: Any, other: Any, settings: ResolvedSettings
-    ) -> Explanation:
-        return self.explain_example(snapshot, [query], 0, other, settings)
