@@ -26,6 +26,7 @@ from nearsight.search.rerankers.verdicts import best_verdict
 from nearsight.search.results import Result
 from nearsight.search.stages import Search
 from nearsight.search.ways import for_search, resolve
+from nearsight.search.weakness import judged
 
 
 @retry_if_changed
@@ -41,12 +42,10 @@ def answer(store: CollectionStore, request: Request, progress: Reporter) -> Resu
         view, examples[:wanted], examples[wanted:], allowed, kind.shortlister(view), request.top
     ).run()
     caveats = [*result.caveats, *left_out(view, len(passed) - len(allowed))]
-    own = set(
-        view.snapshot.column(
-            "path", np.array([it.position for it in examples if it.position is not None], np.int64)
-        )
-    )
-    account = account_of(result, sum(hit.verified and hit.path in own for hit in result.hits))
+    positions = [it.position for it in examples[:wanted] if it.position is not None]
+    own = {it.path for it in view.snapshot.images(positions)}
+    result = judged(result, request.like, own)
+    account = account_of(result, request.like, own)
     return replace(result, caveats=caveats, account=account, seconds=time.perf_counter() - started)
 
 

@@ -1,0 +1,50 @@
+"""Tell when nothing that a search found is really near, and what to try then."""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+
+from nearsight.engine.settings import GEOMETRY, MODEL_PROBES, ResolvedSettings
+from nearsight.search.queries import Box, Query, Words
+from nearsight.search.results import Result
+
+# By measure and probes, the distance within which 95% of photos have another of their category.
+# `scripts/experiments/reaches.py` prints these rows.
+_REACHES = {
+    ("tnm", "perceptual"): 0.88,
+    ("soft-tnm", "perceptual"): 0.72,
+    ("tnm", "subject"): 0.4,
+    ("emd", "subject"): 0.66,
+}
+_NOTHING_SHARED = 0.999  # With an ε, a distance of 1 says that no part of the two is alike.
+
+
+def _reach(settings: ResolvedSettings, query: Query) -> float:
+    """How far a hit may be from this example, and still be called alike."""
+    if isinstance(query, Words | Box):
+        return float("inf")
+    known = _REACHES.get((settings.measure, settings.probes or ""))
+    if known is not None and settings.epsilon == settings.usual_epsilon:
+        return known
+    return _NOTHING_SHARED if settings.epsilon is not None else float("inf")
+
+
+def judged(result: Result, like: Sequence[Query], own: Set[str]) -> Result:
+    """The result with its weak hits marked. `own` are the paths of the examples themselves."""
+    settings = result.settings
+    reach = 0.0 if settings.by == "object" else max(_reach(settings, it) for it in like)
+    hits = [
+        replace(it, weak=it.distance > reach and not it.verified and it.path not in own)
+        for it in result.hits
+    ]
+    others = [it.weak for it in hits if it.path not in own]
+    weak = bool(others) and all(others)
+    return replace(result, hits=hits, weak=weak, advice=_advice(settings, like) if weak else None)
+
+
+def _advice(settings: ResolvedSettings, like: Sequence[Query]) -> str | None:
+    """What has not been tried: first keypoints, which need no model, and then the subject."""
+    if all(isinstance(it, Words) for it in like):
+        return None
+    if GEOMETRY not in settings.rerankers:
+        return "auto"
+    return None if settings.probes in MODEL_PROBES else "subject"
