@@ -1,17 +1,30 @@
 """One order from several examples, and from examples of what is not wanted."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from nearsight.engine.arrays import Floats, Mask
 
+
+class Push(NamedTuple):
+    """How unwanted pictures move their look-alikes down."""
+
+    # What is this many times farther from them than from the wanted ones is left alone. With no
+    # such limit, whatever is far from both comes up.
+    reach: float
+    # With n wanted examples, the push has the power n / (n + caution): more of them mislead less.
+    caution: float
+
+
+# These helped most often on photos. An unwanted part was matched to the box, so the right results
+# are near it too, and it must push more gently.
+WHOLE_PUSH, PART_PUSH = Push(1.25, 2), Push(1.0, 6)
 _SOFTNESS = 2.0
-# An unwanted picture leaves alone what is this many times farther from it than from the wanted
-# ones. With no such limit, whatever is far from both comes up. 1.1 to 1.3 do about as well.
-_REACH = 1.25
 _HARDEST = 10.0  # A bound on the push, for the unwanted picture itself.
-# Words push what is more than a standard deviation nearer to them than usual, and so do pictures
-# if only words are wanted. These weights gained most on COCO's objects.
-_WORDS_PUSH, _PICTURES_PUSH = 0.8, 0.2
+# Beside words: from how many standard deviations nearer than usual something unwanted pushes, and
+# how hard. Unwanted words rule a thing out, while a picture only stands for its close look-alikes.
+_BY_WORDS, _BY_A_PICTURE = (1.0, 0.8), (2.0, 0.2)
 
 
 def _soft_minimum(distances: Floats) -> Floats:
@@ -27,17 +40,16 @@ def _standardised(values: Floats) -> Floats:
     return np.asarray(centred / np.maximum(centred.std(axis=-1, keepdims=True), 1e-12))
 
 
-def _of_pictures(like: Floats, unlike: Floats) -> Floats:
-    """The more wanted examples there are, the less a push can mislead, so the harder it is."""
+def _of_pictures(like: Floats, unlike: Floats, push: Push) -> Floats:
     near = _soft_minimum(like)
     if len(unlike) == 0:
         return near
-    far, share = _soft_minimum(unlike), len(like) / (len(like) + 2)
-    push = np.clip(_REACH * near / np.maximum(far, 1e-12), 1, _HARDEST)
-    return np.asarray(near ** (1 - share) * push**share)
+    far, power = _soft_minimum(unlike), len(like) / (len(like) + push.caution)
+    pushed = np.clip(push.reach * near / np.maximum(far, 1e-12), 1, _HARDEST)
+    return np.asarray(near ** (1 - power) * pushed**power)
 
 
-def combine(distances: Floats, wanted: int, words: Mask) -> Floats:
+def combine(distances: Floats, wanted: int, words: Mask, push: Push = WHOLE_PUSH) -> Floats:
     """A key for each candidate, lower first, from (examples, candidates) distances.
 
     The first `wanted` rows are the wanted examples, and `words` marks the rows of words. A
@@ -47,11 +59,11 @@ def combine(distances: Floats, wanted: int, words: Mask) -> Floats:
     liked = np.arange(len(distances)) < wanted
     like, unlike = distances[liked & ~words], distances[~liked & ~words]
     if not words.any():
-        return _of_pictures(like, unlike)
+        return _of_pictures(like, unlike, push)
     scores = _standardised(distances)
-    keys, pushes = scores[liked & words].sum(axis=0), np.where(words, _WORDS_PUSH, _PICTURES_PUSH)
+    keys, pushing = scores[liked & words].sum(axis=0), ~liked
     if len(like):
-        keys += _standardised(_of_pictures(like, unlike))
-        pushes[~words] = 0
-    penalties = pushes[wanted:, None] * np.maximum(-1 - scores[wanted:], 0)
-    return np.asarray(keys + penalties.max(axis=0, initial=0))
+        keys += _standardised(_of_pictures(like, unlike, push))
+        pushing &= words
+    start, weight = np.where(words[pushing, None], _BY_WORDS, _BY_A_PICTURE).T[..., None]
+    return np.asarray(keys + (weight * (-start - scores[pushing])).max(axis=0, initial=0))

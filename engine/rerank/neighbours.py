@@ -17,7 +17,7 @@ FEWEST_IMAGES = 3 * _IMAGES_FOR_EACH_LINK  # Fewer say too little about one anot
 _CROWD = (10, 50)
 # How much a unit of distance counts against the logarithm of the diffusion's score. A box or
 # words say less about whole pictures' neighbours, so their distances count for more.
-WHOLE, PART = 0.2, 2.0
+WHOLE, PART = 0.2, 4.0
 # A result more than a unit ahead of the crowd is a clear match. Each further unit counts so much.
 _CLEAR_LEAD = 1.0
 _UNREACHED = 1e-6

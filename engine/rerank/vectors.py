@@ -37,7 +37,9 @@ def vectors_of(views: list[Array]) -> Singles:
     """Unit vectors from all the images' `summaries`."""
     if len(views) == 1:
         return _directions(views[0])
-    moments, spectra = map(_directions, views)
+    # Half way to equal spreads, so that probes with little weight in the measure count here too.
+    moments = _directions(views[0] / np.sqrt(views[0].std(axis=0) + 1e-9))
+    spectra = _directions(views[1])
     return _directions(_flattened(_directions(np.hstack([moments, _SPECTRUM_WEIGHT * spectra]))))
 
 
