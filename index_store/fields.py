@@ -20,7 +20,7 @@ _HEIRS = "(SELECT unnest($olds) AS id, unnest($news) AS heir, unnest(range(len($
 
 
 def given(rows: Sequence[Given]) -> pa.Table:
-    return pa.table(list(zip(*rows, strict=True)) or [[]] * len(_GIVEN), schema=_GIVEN)
+    return pa.table(list(zip(*rows, strict=True)) or [()] * len(_GIVEN), schema=_GIVEN)
 
 
 def counts(session: Session) -> dict[str, int]:

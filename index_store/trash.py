@@ -175,9 +175,8 @@ def _delete_folder(folder: Path) -> None:
             shutil.rmtree(folder)
 
 
-def relabelled_since(session: Session, since: float) -> set[str]:
-    """The paths of the images whose labels were changed after a time, in seconds since 1970."""
-    sql = """SELECT path FROM images WHERE collection = $me AND id IN (
-                 SELECT old.id FROM overwritten AS old JOIN trash ON trash.id = old.trash
-                 WHERE old.collection = $me AND time > $since)"""
-    return {path for (path,) in session.run(sql, since=since).fetchall()}
+def overwritten_since(session: Session, since: float) -> set[tuple[str, str]]:
+    """The paths and fields whose values were changed after a time, in seconds since 1970."""
+    sql = """SELECT path, field FROM images JOIN overwritten AS old USING (collection, id)
+             WHERE collection = $me AND old.trash IN (SELECT id FROM trash WHERE time > $since)"""
+    return set(session.run(sql, since=since).fetchall())

@@ -72,6 +72,8 @@ def print_report(report: "ns.IndexReport", as_json: bool, labelled: bool = False
         return
     note_problems("Skipped", report.skipped)
     note_problems("Labels", report.label_problems)
+    if report.fields:
+        note(f"Fields, which --where can test: {', '.join(report.fields)}")
     if report.trash_item:
         note_undo(report.trash_item)
     if not (report.added or report.unchanged or report.moved or report.skipped):

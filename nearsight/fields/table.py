@@ -23,7 +23,7 @@ from nearsight.progress import quiet
 Kept = TypeVar("Kept")
 
 FROM_FILES = (*names.EMBEDDED, *names.POSITION)
-_MOST_KEPT, _MOST_NAMED = 256, 40
+_MOST_KEPT, _MOST_NAMED = 640, 40
 _NONE = np.empty(0, np.int64)
 _kept: WeakKeyDictionary[Snapshot, LRUCache[Hashable, Any]] = WeakKeyDictionary()
 _lock = ForkSafeLock()

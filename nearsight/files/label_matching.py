@@ -49,10 +49,10 @@ class Labels:
         return {name: len(it) for name, it in self.values.items()}
 
     def renamed(self, paths: Mapping[str, str]) -> "Labels":
-        """With other names for its images. Those that are given none are left out."""
+        """With other names for its images."""
 
         def moved(found: Mapping[str, Any]) -> dict[str, Any]:
-            return {paths[name]: it for name, it in found.items() if name in paths}
+            return {paths[name]: it for name, it in found.items()}
 
         values = {name: moved(it) for name, it in self.values.items()}
         return replace(self, categories=moved(self.categories), values=values)
@@ -77,7 +77,7 @@ def match_labels(
             problems.append(
                 (row, row.fault or ("has no category" if sheet.has_category else "has no values"))
             )
-        elif len(images := index.matches(row.path)) == 1:
+        elif len(images := index.matches(row.path) or index.matches_stem(row.path)) == 1:
             matches.append(_Match.of(row, images[0], index))
         elif images:
             problems.append((row, f"matches {len(images)} images; give more of the path"))
@@ -102,7 +102,8 @@ def check_names_any(sheet: Sheet, paths: Iterable[str]) -> None:
     """
     rows = [row for row in sheet.rows if not row.is_blank and not row.fault]
     named = {key_of(row.path)[-1:] for row in rows}
-    if len(rows) > 1 and not any(key_of(path)[-1:] in named for path in paths):
+    spellings = (it for path in paths for it in (path, path.rpartition(".")[0]))
+    if len(rows) > 1 and not any(key_of(it)[-1:] in named for it in spellings):
         raise NearsightError(
             f"No row of the labels file names one of these pictures (line {rows[0].line} has "
             f'"{rows[0].path}" as its path), so nothing was indexed.'

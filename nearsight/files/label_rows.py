@@ -117,10 +117,10 @@ def _from_text(content: bytes) -> Sheet:
         raise NearsightError(_OTHER_FORMAT)
     lines = io.StringIO(content.decode(encoding), newline="")
     is_export = bool(_EXPORT_START.match(content))
-    found = {it: header for it in _DELIMITERS if (header := _header_by(it, lines, is_export))}
-    if not found:
+    headers = {it: at for it in _DELIMITERS if (at := _header_by(it, lines, is_export))}
+    if not headers:
         raise NearsightError(_NO_HEADER)
-    delimiter, header = min(found.items(), key=lambda it: it[1].rank)
+    delimiter, header = min(headers.items(), key=lambda it: it[1].rank)
     lines.seek(0)
     top = _csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     list(itertools.islice(top, header.row + 1))

@@ -5,9 +5,9 @@ import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 
-from nearsight.files import names
+from nearsight.files import formats, names
 
 PathParts = tuple[str, ...]
 
@@ -39,6 +39,14 @@ class PathIndex:
                 spelt = (it for it in images if _parts(it) == _parts(typed)[start:])
                 return (images[1:] and list(spelt)) or images
         return self._by_place.find(key)
+
+    def matches_stem(self, typed: str) -> list[str]:
+        """Those that it means but for their extensions, which catalogues often leave out."""
+        return list({it: None for suffix in self._suffixes for it in self.matches(typed + suffix)})
+
+    @cached_property
+    def _suffixes(self) -> list[str]:
+        return sorted(set(map(names.suffix, self.keys)) & formats.PICTURE_SUFFIXES)
 
 
 class _Tails:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 
@@ -98,10 +98,16 @@ def _is_measured(snapshot: Snapshot, field: str, values: Mapping[str, Value]) ->
 
 
 def without_later(store: CollectionStore, found: Labels, since: float) -> Labels:
-    """Leave out the images that someone has labelled after the time `since`."""
+    """Leave out the labels and values that someone has changed after the time `since`."""
     with store.session() as session:
-        later = trash.relabelled_since(session, since)
-    return found.renamed({it: it for it in found.paths - later})
+        later = {(path, names.folded(it)) for path, it in trash.overwritten_since(session, since)}
+
+    def earlier(field: str, values: Mapping[str, Any]) -> dict[str, Any]:
+        key = names.folded(field)
+        return {path: it for path, it in values.items() if (path, key) not in later}
+
+    values = {field: earlier(field, it) for field, it in found.values.items()}
+    return replace(found, categories=earlier("category", found.categories), values=values)
 
 
 def apply(

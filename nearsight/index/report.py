@@ -1,5 +1,6 @@
 """What indexing says that it did."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from nearsight.files.folders import Skipped
@@ -17,6 +18,7 @@ class IndexReport:
         moved: Of those that were renamed or moved.
         removed: Of the images whose files are gone.
         labelled: Of the images that labels files named.
+        fields: How many images got each field from them.
         renewed: Of those that an earlier version may have misread, and that were read again.
         excluded: Of the files and folders that match a pattern of `exclude`.
         ignored: Of those that are hidden, or are no pictures.
@@ -41,9 +43,11 @@ class IndexReport:
     excluded: int = 0
     ignored: int = field(default=0, compare=False)
     labels_files: list[str] = field(default_factory=list)
+    fields: dict[str, int] = field(default_factory=dict)
     trash_item: TrashItem | None = field(default=None, compare=False)
 
     def add_labels(self, labels: Labels) -> None:
         """Count what one more labels file did."""
         self.labelled += len(labels.paths)
+        self.fields = dict(Counter(self.fields) + Counter(labels.fields))
         self.label_problems += labels.problems

@@ -56,7 +56,7 @@ def readings(text: str) -> dict[str, str]:
     """The date that a text is with the day first, and with the month first, where it is one."""
     if len(text) > _LONGEST:
         return {}
-    text, found = " ".join(text.casefold().split()), {}
+    text, found = " ".join(text.casefold().split()), dict[str, str]()
     if time := _TIME.search(text):
         text = text[: time.start()]
     for form, orders in _FORMS:

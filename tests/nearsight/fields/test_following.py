@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import nearsight as ns
-from changes import edited
+from changes import edited, stop
 from photos import png, write_photos
 
 KEPT = {"title": "Tom", "set": ["Best"]}
@@ -153,3 +153,12 @@ def test_removed_pictures_are_listed_and_come_back_one_by_one(photos):
     assert (photos.index().unchanged, photos.removed(), len(photos)) == (3, [], 3)
     with pytest.raises(ns.NearsightError, match="no image"):
         photos.restore_images("lost.png")
+
+
+def test_a_labels_file_that_waited_overwrites_only_what_has_not_changed_since(photos, folder):
+    (folder / "new.png").write_bytes(png(0, 7))
+    with pytest.raises(KeyboardInterrupt):
+        photos.index(folder, labels=b"path,category,title\ncats/0.png,lions,Leo", progress=stop)
+    photos.set_field("cats/0.png", "title", "Later")
+    photos.index()
+    assert (given(photos)["cats/0.png"]["title"], "lions" in photos.categories()) == ("Later", True)

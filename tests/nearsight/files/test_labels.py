@@ -55,6 +55,7 @@ def test_files_are_read_as_spreadsheets_save_them(tmp_path, text):
         ("C:\\Users\\me\\dogs\\1.jpg", "dogs/1.jpg"),
         ("caf\u00e9.jpg", "cafe\u0301.jpg"),
         ("A.jpg", "x/A.jpg"),
+        ("old/Rex", "dogs/old/rex.jpg"),
         ("/photos/x/a.jpg", "x/a.jpg"),
     ],
 )
