@@ -7,10 +7,12 @@ import numpy as np
 
 import nearsight as ns
 from nearsight.dashboard.figures.outlines import path
-from nearsight.dashboard.figures.scenes import Cutout, Light, Row, Scene, light, panels
+from nearsight.dashboard.figures.scenes import Cutout, Light, Row, Scene, data_url, light, panels
+from nearsight.engine.opencv import cv2
 from nearsight.explanation.wording import SIDES, percent
 
 _ROWS = {True: "What matched", False: "What differs"}
+_MOST_LINES = 40  # More would hide the pictures.
 
 
 def apportioned(values: Sequence[float], total: int) -> list[int]:
@@ -75,6 +77,27 @@ def of_match(why: ns.MatchExplanation, terms: Sequence[ns.Term]) -> Scene:
     lit = replace(light(shown, why.matched[first:], caption), frame=frame)
     row = Row(_ROWS[True], "with each region's share of the match", cutouts)
     return Scene([it.placed for it in shown], lit, [row])
+
+
+def of_object(why: ns.ObjectExplanation) -> Scene:
+    """The lines are an even sample, from top to bottom, of the points that agree."""
+    left, right = both = panels(why.sides)
+    placed = [it.placed for it in both]
+    if why.homography is None or why.outline is None or len(why.outline) < 3:
+        return Scene(placed, Light([], "No part of one picture lines up with the other."))
+    ends = np.hstack([left.points(why.points[0]), right.points(why.points[1])])
+    count = min(len(ends), _MOST_LINES)
+    lines = ends[np.argsort(ends[:, 1])[np.linspace(0, len(ends) - 1, count).astype(int)]]
+    source = cv2.perspectiveTransform(why.outline[None], np.linalg.inv(why.homography))[0]
+    shapes = [path([left.points(np.asarray(source))]), path([right.points(why.outline)])]
+    caption = "The part that both pictures show is outlined."
+    if not why.verified:
+        caption = "The outline is where one would lie in the other, if they were the same thing."
+    if count:
+        some = f"{count} of the " * (count < len(ends))
+        caption += f" Lines join {some}{len(ends):,} points that match."
+    lit = Light(shapes, caption, lines.round(1).tolist())
+    return Scene(placed, lit, overlay=data_url(why.overlay(1.0)))
 
 
 def of_disputes(two: Sequence[ns.Explanation], disputes: Sequence[ns.Dispute]) -> Scene:

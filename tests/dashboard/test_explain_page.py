@@ -55,6 +55,22 @@ def test_after_more_the_cards_distance_is_explained_and_another_example_can_be(p
     assert (added(settle(app)), scene(app)["names"][0]) == (f"{further:.3f}", like[0])
 
 
+def test_moving_epsilon_in_an_automatic_search_keeps_both_measures(pets):
+    app = visit("explain", view="contrast", against="emd", **PAIR)
+    before = labelled(app.selectbox, "Measure").value
+    labelled(app.slider, "Tolerance").set_value(0.3)
+    assert labelled(settle(app).selectbox, "Measure").value == before != "tnm"
+
+
+def test_a_box_and_a_further_example_explain_every_cards_distance(pets):
+    like, box = ["cats/0.png", "dogs/0.png"], (0, 0, 48, 40)
+    hits = {it.path: it.distance for it in pets.search(like, box=box, by="look").hits}
+    for other, example in ("cats/1.png", like[0]), ("dogs/1.png", like[1]):
+        app = visit("explain", like=like, box="0,0,48,40", by="look", other=other)
+        assert (added(app), scene(app)["names"][0]) == (f"{hits[other]:.3f}", example)
+        assert "Your box fits best" in words(app)
+
+
 def test_trying_another_measure_leaves_the_search_as_it_was(pets):
     app = visit("explain", measure="tnm", epsilon="0.4", **PAIR)
     labelled(app.selectbox, "Measure").set_value("emd")
@@ -70,11 +86,6 @@ def test_counterparts_are_the_parts_of_shared_classes(pets, measure):
     assert shared
     for side, found in enumerate(explanation.counterparts):
         assert set(found) == set(np.concatenate([it[side] for it in shared]))
-
-
-def test_a_box_is_explained_by_flows(pets):
-    app = visit("explain", box="0,0,48,40", **PAIR)
-    assert added(app) == f"{pets.explain(*PAIR.values(), box=(0, 0, 48, 40)).distance:.3f}"
 
 
 def test_one_picture_shows_its_pipeline_and_its_classes(pets):

@@ -1,9 +1,11 @@
-"""The pair that the address asks about, and its explanation."""
+"""The pair that the address asks about, its settings and its explanation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, question, waiting
+from nearsight.dashboard import address, controls, question, waiting
 from nearsight.dashboard.question import NamedPicture
 
 # What Explain adds to a search's address.
@@ -37,3 +39,23 @@ class Asked:
 def settings(collection: ns.Collection) -> ns.ResolvedSettings:
     """The search's, or with the measure that is tried here. That one leaves the search as it is."""
     return question.settings(collection, address.choice("under", ns.MEASURES))
+
+
+def choose_measure(shown: ns.ResolvedSettings) -> None:
+    st.selectbox(
+        "Measure",
+        list(ns.MEASURES),
+        format_func=controls.measure_title,
+        icon=":material/straighten:",
+        label_visibility="collapsed",
+        width=170,
+        **address.bound("under", shown.measure),
+    )
+
+
+def tune(collection: ns.Collection, shown: ns.ResolvedSettings) -> None:
+    """A change ends an automatic search, which must then keep its measure and its probes."""
+    search = question.settings(collection)
+    if search.by == "auto" and search.probes == shown.probes:
+        shown = replace(shown, by=search.by, measure=search.measure)
+    controls.tuning(shown)

@@ -14,7 +14,6 @@ from nearsight.dashboard.figures.pictures import HOTTEST, heated
 from nearsight.dashboard.presses import key_for
 from nearsight.dashboard.screens.explain import asked
 from nearsight.dashboard.screens.explain.asked import Asked
-from nearsight.dashboard.screens.explain.pair import choose_measure
 from nearsight.dashboard.searches import PageSearch
 from nearsight.dashboard.text import literal
 
@@ -79,13 +78,13 @@ def _disputes(collection: ns.Collection, pair: Asked, both: Sequence[ns.Explanat
 
 
 def show(collection: ns.Collection, pair: Asked) -> None:
-    first = replace(asked.settings(collection), rerank="")
+    first = replace(asked.settings(collection), by=None, rerank="")
     with st.container(horizontal=True, vertical_alignment="center"):
-        choose_measure(first)
-        second = replace(question.settings(collection, _choose_rival(first)), rerank="")
+        asked.choose_measure(first)
+        second = replace(question.settings(collection, _choose_rival(first)), by=None, rerank="")
         st.space("stretch")
         alike = first.method.parts == second.method.parts
-        controls.tuning(second if alike and first.epsilon is None else first)
+        asked.tune(collection, second if alike and first.epsilon is None else first)
     both = [pair.explain(collection, first)]
     both.append(replace(pair, example=both[0].example).explain(collection, second))
     standings = [_standing(collection, pair, it) for it in both]

@@ -22,16 +22,20 @@ _CURVE_POINTS = 21
 _TERMS = ("7", "23", "47")  # With the remainder, they fill rows of four.
 
 
-def choose_measure(settings: ns.ResolvedSettings) -> None:
-    st.selectbox(
-        "Measure",
-        list(ns.MEASURES),
-        format_func=controls.measure_title,
-        icon=":material/straighten:",
-        label_visibility="collapsed",
-        width=170,
-        **address.bound("under", settings.measure),
-    )
+def _same_thing(
+    collection: ns.Collection, pair: Asked, why: ns.ObjectExplanation
+) -> ns.Explanation:
+    """Draw the check of geometry, and give the explanation of the card's distance."""
+    st.markdown(f"### {literal(why.summary())}")
+    key = pair, why.settings, "object"
+    scene = waiting.answer(collection, key, "Drawing", lambda _: matchings.of_object(why))
+    matching(scene, pair.names(why), key_for("scene", key), tall=50)
+    st.caption(literal(why.account()))
+    st.divider()
+    st.markdown("**The distance on its card measures something else:**")
+    if pair.like[1:]:  # The example that was verified need not be the nearest.
+        return pair.explain(collection, replace(why.settings, by=None, rerank=""))
+    return replace(why.measured, settings=replace(why.settings, by=None))
 
 
 def _opening(pair: Asked, why: ns.Explanation) -> None:
@@ -40,10 +44,11 @@ def _opening(pair: Asked, why: ns.Explanation) -> None:
         nearest = ", the nearest example" * bool(pair.example is None and pair.like[1:])
         distance += f" from {pair.like[why.example].name}{nearest}"
     measure = f": {replace(why.settings, rerank='').label}" * _has_measure(why)
-    facts = [f"{distance} (lower is nearer)", way_title(why.settings.way) + measure]
     with st.container(gap="xxsmall"):
         st.markdown(f"### {literal(why.summary())}")
-        st.caption(literal(" · ".join(facts)))
+        st.caption(
+            literal(f"{distance} (lower is nearer) · {way_title(why.settings.way)}{measure}")
+        )
 
 
 def _has_measure(why: ns.Explanation) -> bool:
@@ -106,8 +111,8 @@ def show(collection: ns.Collection, pair: Asked) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("#### How the distance is worked out", width="stretch")
         if not question.has_one_measure():
-            choose_measure(settings)
-            controls.tuning(settings)
+            asked.choose_measure(settings)
+            asked.tune(collection, settings)
         st.selectbox(
             "Cut-outs",
             _TERMS,
@@ -118,6 +123,8 @@ def show(collection: ns.Collection, pair: Asked) -> None:
         )
     with top:
         why = pair.explain(collection, settings)
+        if isinstance(why, ns.ObjectExplanation):
+            why = _same_thing(collection, pair, why)
         _opening(pair, why)
         lit = _pictures(collection, pair, why, int(most))
     _workings(why)

@@ -2,10 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import nearsight as ns
 from clicking import at_rest
+from things import jpeg, poster, slanted
 
 pytestmark = pytest.mark.browser
 
@@ -58,3 +61,24 @@ def test_a_cutout_lights_its_parts_by_mouse_by_keyboard_and_by_touch(page, pets)
     expect(cards.last).to_have_attribute("aria-pressed", "true")
     assert lit(page) == shapes(cards.last)
     expect(page.locator(".view")).to_be_in_viewport(ratio=1)
+
+
+def test_the_same_thing_has_its_points_its_outline_and_can_be_laid_over(page):
+    cover, things = poster(1), ns.Collection.create("things")
+    corners = [(270, 30), (300, 250), (110, 270), (90, 60)]
+    photo, _ = slanted(cover, corners, poster(9, (400, 300)))
+    things.upload([("cover.jpg", jpeg(cover)), ("photo.jpg", jpeg(photo))])
+    page.goto("/explain?like=cover.jpg&other=photo.jpg&by=object")
+    expect(page.get_by_role("heading").nth(1)).to_contain_text("This is the same thing")
+    drawn = page.locator(".matching").first
+    expect(drawn.locator(".many > g").nth(9)).to_be_attached()
+    left = float(drawn.locator("#picture-1").get_attribute("x"))  # It is drawn at its own size.
+    outline = drawn.locator(".outline").last.get_attribute("d").strip("MZ").split()
+    assert np.array(outline, float).reshape(-1, 2) - (left, 0) == pytest.approx(
+        np.array(corners), abs=3
+    )
+    expect(drawn.locator(".overlay")).to_have_css("opacity", "0")
+    page.get_by_label("Lay the query over").press("End")
+    expect(drawn.locator(".overlay")).to_have_css("opacity", "1")
+    distance = things.search("cover.jpg", by="object").hits[1].distance
+    expect(page.locator(".total")).to_contain_text(f"= distance {distance:.3f}")
