@@ -16,7 +16,6 @@ from nearsight.evaluate.plan import Plan
 from nearsight.evaluate.scores import QueryScore, Scores
 from nearsight.files.csv_cells import to_csv
 from nearsight.index_store.runs import RankingRow
-from nearsight.search.answers import left_out
 
 NEAREST_KEPT = 20
 SIGNIFICANCE = 0.05
@@ -182,7 +181,12 @@ class Evaluation:
     def caveats(self) -> list[str]:
         """What else to know before relying on the scores, in a sentence each."""
         changed = "The collection's pictures or categories have changed since this comparison."
-        return [changed] * self.run.outdated + left_out(self.run.plan.left_out)
+        count = self.run.plan.left_out
+        away = (
+            f"{'1 image was' if count == 1 else f'{count:,} images were'} left out: "
+            "these settings need the original files, which are away or have changed."
+        )
+        return [changed] * self.run.outdated + [away] * bool(count)
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
