@@ -12,6 +12,7 @@ from nearsight.dashboard.text import Halt, counted, plain_errors, size
 from nearsight.engine.settings import MODEL_PROBES
 
 _DESCRIBED_UNASKED = 100  # Pictures that came after the rest were described: a few seconds' work.
+_WORTH_SEARCHING = 50  # Pictures. The first results would otherwise come from just one.
 _PURPOSES = {
     "subject": "Searching by subject and by words",
     "semantic": "Searching with the semantic probes",
@@ -19,13 +20,17 @@ _PURPOSES = {
 
 
 def ensure(collection: ns.Collection, settings: ns.ResolvedSettings) -> int | None:
-    """Halt until some pictures can be searched. Returns how many, or None once all can."""
+    """Halt until some pictures can be searched.
+
+    Returns None once all can. Until then it is how many could when the person last asked.
+    """
     probes = settings.probes or ""
     if probes not in MODEL_PROBES:
         waiting.prepare(collection, settings)
         return None
     key = collection, "describing", settings.method.parts, probes, settings.tile
     if not waiting.running(key):
+        st.session_state.pop("searchable", None)
         if _is_ready(collection, settings):
             with suppress(ns.NearsightError):  # It failed, and the work has been done otherwise.
                 waiting.collect(key, "")
@@ -37,10 +42,12 @@ def ensure(collection: ns.Collection, settings: ns.ResolvedSettings) -> int | No
         _await_first(collection, settings)
         raise Halt
     with st.container(horizontal=True, vertical_alignment="center"):
-        total = counted(len(collection), "picture")
-        st.caption(f"Searching the {count:,} of {total} described so far.", width="content")
-        st.button("Search again", icon=":material/refresh:", type="tertiary")
-    return count
+        st.caption("Searching the pictures that are described so far.", width="content")
+        again = st.button("Search again", icon=":material/refresh:", type="tertiary")
+    # A count that grew with each run would start a slow search afresh, and move hits under a click.
+    if again or st.session_state.get("searchable", [None])[0] != key:
+        st.session_state.searchable = key, count
+    return int(st.session_state.searchable[1])
 
 
 def _is_ready(collection: ns.Collection, settings: ns.ResolvedSettings) -> bool:
@@ -54,8 +61,11 @@ def _is_ready(collection: ns.Collection, settings: ns.ResolvedSettings) -> bool:
 
 
 def _searchable(collection: ns.Collection, settings: ns.ResolvedSettings) -> int:
-    lacks_model = ns.download_size(settings.probes or "")
-    return 0 if lacks_model else collection.count_described(settings=settings)
+    """How many pictures are described, or 0 while searching them is not yet of any use."""
+    if ns.download_size(settings.probes or ""):
+        return 0
+    count = collection.count_described(settings=settings)
+    return count if count >= min(_WORTH_SEARCHING, len(collection) / 2) else 0
 
 
 @st.fragment(run_every=1)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 from nearsight.engine.models import dinov2, siglip2, weights
-from nearsight.engine.models.download import in_words
 from nearsight.engine.models.weights import Weights
 from nearsight.engine.probes import PROBE_SETS, probe_set
 from nearsight.progress import Progress, Reporter, quiet, reporter
@@ -68,7 +67,7 @@ def never_download_on_first_use() -> None:
 
 def _counting(models: list[Weights], progress: Reporter) -> Callable[[], None]:
     size = sum(model.lacking() for model in models)
-    stage, total = f"Downloading {in_words(size)}, in MB", -(-size // _MEGABYTE)
+    stage, total = "Megabytes downloaded", -(-size // _MEGABYTE)
 
     def report() -> None:
         left = sum(model.lacking() for model in models) // _MEGABYTE

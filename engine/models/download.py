@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from nearsight.errors import NearsightError
 
 _WAITING_SECONDS = 0.5  # Between reports on a download that another process is making.
+_REPORT_BYTES = 1 << 18
 _ELSEWHERE = "or set NEARSIGHT_MODEL to a folder that holds the model"
 
 
@@ -77,7 +78,8 @@ def _finish(url: str, file: Published, target: Path, report: Callable[[], object
             with closing(_pieces(url, file, kept)) as pieces:
                 for piece in pieces:
                     kept.write(piece)
-                    report()
+                    if kept.tell() % _REPORT_BYTES < len(piece):
+                        report()
         kept.seek(0)
         is_right = hashlib.file_digest(kept, "sha256").hexdigest() == file.sha256
     if not is_right:

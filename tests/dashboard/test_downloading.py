@@ -81,13 +81,22 @@ def test_a_cut_off_download_is_named_and_offered_again(pets, hub):
 def test_what_is_described_so_far_is_searched_meanwhile(pets, turns, monkeypatch):
     monkeypatch.setattr(analysis, "_BATCH_IMAGES", 1)
     monkeypatch.setattr("nearsight.workers.LOCAL.threads", 0)  # One at a time, in order.
-    for _ in range(1000 - 4):
+    for _ in range(1000 - 3):
         turns.acquire()
-    app, deadline = visit(**ADDRESS), time.monotonic() + 60
+    app, deadline = visit(**ADDRESS), time.monotonic() + 200
     labelled(app.button, "Download").click()
+    while len(paths(app.run())) != 2:
+        assert time.monotonic() < deadline, words(app)
+        time.sleep(0.05)
+    assert "described so far" in words(app)
+    turns.release()
+    while pets.count_described(probes="semantic") < 4:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert len(paths(app.run())) == 2  # The hits stay where they are.
+    labelled(app.button, "Search again").click()
     while len(paths(app.run())) != 3:
         assert time.monotonic() < deadline, words(app)
-    assert "Searching the 4 of 6 pictures described so far" in words(app)
     turns.release(1000)
     assert len(paths(settle(app))) == 5
     assert "so far" not in words(app)

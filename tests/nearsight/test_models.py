@@ -42,7 +42,7 @@ def test_the_pinned_revision_is_fetched_once_with_progress(hub):
     assert done == sorted(done)
     assert done[0] <= 1
     assert done[-1] == seen[-1].total
-    assert "3 MB" in seen[0].stage
+    assert seen[0].total == 4  # Megabytes, rounded up.
     assert is_whole()
 
 
