@@ -47,12 +47,14 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(client, tmp_path
     expected, victims = results(local), list(client.run(os.getpid).values())[:1]
 
     def kill_one(progress):
-        if progress.done == 2:
+        if progress[:2] == ("Indexing", 2):
             os.kill(victims.pop(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
 
     monkeypatch.setattr("nearsight.index.analysis.read_picture", None)  # Only workers can.
+    monkeypatch.setattr("nearsight.index.keypoints.find_keypoints", None)
     address = client.scheduler.address
     assert remote.index(tmp_path, scheduler=address, progress=kill_one).added == 12
+    assert remote.is_prepared(by="object")
     assert (results(remote, address), victims) == (expected, [])
 
 

@@ -22,8 +22,8 @@ from nearsight.search.rerankers.things import Thing, stored_grey, thing_of, usab
 # The best voted are checked so many at a time, while the last half of a round verifies any.
 _ROUND, _MOST_CHECKED = 20, 200
 # A strength of 1 makes up for being e times as far down the ranking, which counts only to `_DEPTH`.
-# These were fitted on a third of UKBench's queries. Halving any of them changes its mAP by 0.003.
-_DEPTH = 30
+# These were chosen on a third of UKBench's queries, and so as not to harm searches for a kind.
+_DEPTH, _FROM_BEYOND = 30, 2.0  # A picture from further down must first spend that much.
 _PER_EVIDENCE, _BY_CHANCE = 0.6, 2.0
 _PER_VOTES, _USUAL_LEAD, _LEAST_USUAL = 2.0, 1.6, 0.3
 _BESIDE_A_MODEL = 0.1  # A model's order is already much better than unverified evidence.
@@ -118,10 +118,12 @@ def _reorder(view: View, ranking: Ranking) -> Indices:
         verified[at], strengths[at] = _worth(ranking.proposals[ranking.positions[at]])
     distances, _, gaps = (values[: ranking.wanted] for values in ranking.measured)
     first = ranking.own | ((distances == 0) & (gaps == 0)).any(axis=0) | (strengths == np.inf)
-    ranks = np.log(np.minimum(np.cumsum(~first), _DEPTH) + 0.5)
     if view.settings.probes in settings.MODEL_PROBES:
         strengths[~verified] *= _BESIDE_A_MODEL
-    return np.lexsort((np.where(first, 0, ranks - strengths), ~(first | verified), ~first))
+    ranks = np.arange(count) + (not first[:1].any())  # From 1, after a query that is there.
+    lifts = np.maximum(strengths - _FROM_BEYOND * ((ranks > _DEPTH) & ~verified), 0)
+    keys = np.log(np.minimum(ranks, _DEPTH) + 0.5) - lifts
+    return np.lexsort((np.where(first, 0, keys), ~(first | verified), ~first))
 
 
 GEOMETRY = Reranker(

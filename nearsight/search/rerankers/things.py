@@ -21,6 +21,7 @@ from nearsight.loading.kinds import KEYPOINTS
 from nearsight.loading.snapshot import Image, Snapshot
 from nearsight.loading.tables import Tables
 from nearsight.search.queries import Box, Query, kind_of
+from nearsight.search.queries.boxes.box import content_of
 from nearsight.search.queries.lookup import PictureQuery, own_position, picture_source
 from nearsight.search.queries.pictures import PICTURES
 
@@ -67,19 +68,12 @@ def whole_thing(snapshot: Snapshot, query: PictureQuery, tables: Tables | None =
 
 def boxed_thing(snapshot: Snapshot, box: Box) -> Thing:
     """A small box is cut from a larger copy of the picture, so that it has all its detail."""
-    source, (x, y, w, h) = picture_source(snapshot, box.picture), box.bounds
-    picture = read_picture(source)
-    width, height = picture.size
-    left, right = np.clip([x, x + w], 0, width) / width
-    top, bottom = np.clip([y, y + h], 0, height) / height
-    wanted = min(QUERY_PIXELS / max((right - left) * (bottom - top), 1e-9), _MOST_FOR_A_BOX / 2)
-    if width * height > PICTURE_PIXELS and wanted > PICTURE_PIXELS / 2:
-        picture = read_picture(source, round(2 * wanted))
-    rows, columns, _ = picture.rgb.shape
-    crop = picture.rgb[
-        int(top * rows) : math.ceil(bottom * rows), int(left * columns) : math.ceil(right * columns)
-    ]
-    return Thing.of(np.ascontiguousarray(crop))
+    content = content_of(snapshot, box)
+    # A picture that was shrunk has over a quarter of the pixels that it was allowed.
+    shrunk, share = 4 * content.picture[..., 0].size > PICTURE_PIXELS, math.prod(content.place[2:])
+    if shrunk and (wanted := min(2 * QUERY_PIXELS / share, _MOST_FOR_A_BOX)) > PICTURE_PIXELS:
+        content = content_of(snapshot, box, round(wanted))
+    return Thing.of(content.crop)
 
 
 def thing_of(snapshot: Snapshot, query: Query, tables: Tables | None = None) -> Thing | None:
