@@ -48,7 +48,7 @@ def context(browser, server):
 
 @pytest.fixture
 def new_tab(context, server):
-    """Every test also shows that no tab had a traceback or a script error, or asked another host."""
+    """Every test also shows that no tab had a traceback or a script error, or left our host."""
     url, asked, tracebacks = site(server[1]), [], []
 
     def open_one():
