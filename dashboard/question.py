@@ -236,7 +236,7 @@ def changes(present: ns.Settings, **fields: Any) -> dict[str, Any]:
     Whoever chooses a setting leaves "auto", for the plain ranking by the measure that it picked.
     """
     picked: dict[str, Any] = {}
-    if present.by == "auto":
+    if present.by == "auto" or (present.by is None and address.texts("beside")):
         picked = {} if box() else {"measure": present.measure, "probes": present.probes}
         picked["by"] = None
     return picked | dict.fromkeys(present.unfitted_by(**fields)) | fields

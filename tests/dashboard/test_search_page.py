@@ -6,6 +6,7 @@ from PIL import Image
 import nearsight as ns
 from paging import cards, labelled, paths, press, settle, visit, words
 from photos import png, write_photos
+from things import jpeg, poster, snapshot_of
 
 
 def ranking(collection, query, **options):
@@ -275,6 +276,24 @@ def test_what_was_unwanted_does_not_spoil_the_next_search(pets):
     app = visit(unlike="dogs/0.png")
     app.file_uploader[0].upload("mine.png", png(9, kind=1))
     assert "dogs/0.png" in paths(settle(app))
+
+
+def test_a_verified_hit_is_marked_and_boxed_and_the_rest_are_set_apart(pets):
+    pets.upload({"poster.jpg": jpeg(poster(1))})
+    photo, app = jpeg(snapshot_of(poster(1))), visit(by="object")
+    app.file_uploader[0].upload("photo.jpg", photo)
+    first, *rest = cards(settle(app))
+    assert (first["path"], first["verified"]) == ("poster.jpg", True)
+    assert tuple(first["box"]) == pets.search(photo).hits[0].box
+    assert [(it["badge"], it["verified"]) for it in rest] == [(str(n), False) for n in range(2, 14)]
+    assert "Not verified" in words(app)
+
+
+def test_a_weak_result_says_so_and_offers_another_way(pets):
+    app = visit(like="cats/1.png", epsilon="0.001")
+    assert "Nothing here is really like it" in words(app)
+    assert paths(press(app, 'Try "Automatic"')) == ranking(pets, "cats/1.png")
+    assert "Nothing here" not in words(app)
 
 
 def type_in(app, label, text):

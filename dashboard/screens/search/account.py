@@ -36,23 +36,10 @@ def _own_caveats() -> set[str]:
     return {it.caveat for it in ns.RERANKERS.values()}
 
 
-def heading(search: PageSearch, result: ns.Result, row: bool = False) -> None:
-    """A `row` is one of several measures, and goes by its measure's name."""
-    name, facts = literal(_method(search, result.settings)), _facts(search, result)
-    with st.container(gap=None):
-        if row:
-            st.markdown(f"{palette.mark(palette.of_measure(result.settings))} **{name}**")
-        else:
-            st.markdown(literal(result.account))
-        st.caption(" · ".join(facts if row else [name, *facts]))
-        if caveats := [it for it in result.caveats if it not in _own_caveats()]:
-            st.caption(literal(" ".join(caveats)))
-
-
-def weakness(result: ns.Result) -> None:
+def _weakness(result: ns.Result) -> None:
     """Say that nothing is near, and offer what is likelier to work."""
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(":orange[:material/search_off:] **Nothing here is really like it.**")
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key="weak"):
+        st.markdown(f":orange[:material/search_off:] **{literal(result.account)}**")
         if by := result.advice:
             st.button(
                 f'Try "{way_title(by)}"',
@@ -61,6 +48,29 @@ def weakness(result: ns.Result) -> None:
                 on_click=question.set_way,
                 args=[by],
             )
+
+
+def heading(search: PageSearch, result: ns.Result, row: bool = False) -> None:
+    """A `row` is one of several measures, and goes by its measure's name."""
+    name, facts = literal(_method(search, result.settings)), _facts(search, result)
+    with st.container(gap=None):
+        if row:
+            st.markdown(f"{palette.mark(palette.of_measure(result.settings))} **{name}**")
+        elif result.weak:
+            _weakness(result)
+        else:
+            st.markdown(literal(result.account))
+        st.caption(" · ".join(facts if row else [name, *facts]))
+        if caveats := [it for it in result.caveats if it not in _own_caveats()]:
+            st.caption(literal(" ".join(caveats)))
+
+
+def further(result: ns.Result) -> None:
+    """The heading of the weak hits that follow good ones."""
+    if result.by == "object":
+        st.markdown("**Not verified** &nbsp;:gray[These come next by their look.]")
+    else:
+        st.markdown("**Further away** &nbsp;:gray[These are not much like it.]")
 
 
 def small_print(result: ns.Result) -> None:

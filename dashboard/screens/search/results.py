@@ -71,15 +71,13 @@ def show(collection: ns.Collection, search: PageSearch, tools: DeltaGenerator) -
     with tools:
         _export(result)
     account.heading(search, result)
+    # Only the last hits go apart. Taking weak ones from among the rest would undo the re-ranking.
     ranked = list(enumerate(result.hits, start=1))
-    if result.weak:
-        account.weakness(result)
-    if near := [it for it in ranked if not it[1].weak]:
-        _grid(collection, search, near, "results")
-    if far := [it for it in ranked if it[1].weak]:
-        title = "Further away" if near else "The nearest there are"
-        st.markdown(f"**{title}** &nbsp;:gray[These are not much like it.]")
-        _grid(collection, search, far, "weak-results")
+    near = max((rank for rank, hit in ranked if not hit.weak), default=len(ranked))
+    _grid(collection, search, ranked[:near], "results")
+    if ranked[near:]:
+        account.further(result)
+        _grid(collection, search, ranked[near:], "weak-results")
     account.small_print(result)
     if result.shortlisted and not question.has_one_measure():
         _offer_recall(collection, search.settings)

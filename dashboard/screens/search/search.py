@@ -28,6 +28,8 @@ def show_rows(collection: ns.Collection, search: PageSearch) -> list[ns.Image]:
 
 def show_search(collection: ns.Collection, like: tuple[question.NamedPicture, ...]) -> None:
     settings, unlike = question.settings(collection), question.unwanted(collection)
+    if method.beside():  # Its rows are plain rankings, and the controls must say so.
+        settings = question.settings(collection, settings.measure)
     if all(isinstance(it.query, ns.Words) for it in like + unlike):
         main = st.container()
     else:
