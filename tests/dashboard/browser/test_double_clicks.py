@@ -41,6 +41,7 @@ SCENES = {
         ("/?like=cats/0.png&like=cats/1.png", BAR, ["tick"]),
         ("/?", DIALOG, ["tick", "Remove"]),
         ("/?", DIALOG, ["tick", "Give a category"]),
+        ("/?", DIALOG, ["tick", "Keep in a set"]),
     ],
     "upkeep": [
         ("/duplicates?", MAIN, []),

@@ -29,7 +29,8 @@ def test_copies_are_shown_whole_and_the_kept_one_takes_their_label(page, uploads
     [[kept, *_]] = uploads.duplicates()
     page.goto("/duplicates")
     expect(page.locator(".badge")).to_have_text(["1 · Best, to keep", "2 · Identical to 1", "3"])
-    expect(page.locator("figure img").first).to_have_css("object-fit", "contain")
+    shown = page.locator("figure img").first.bounding_box()
+    assert shown["height"] == pytest.approx(2 * shown["width"], abs=2)
     assert len({it.bounding_box()["y"] for it in page.locator("figure").all()}) == 1
     page.get_by_label(f"Select {kept.path}").check()
     expect(page.get_by_text("1 selected")).to_be_visible()
