@@ -51,7 +51,7 @@ def _columns(snapshot: Snapshot, wanted: list[str]) -> list[Column]:
 
 def summaries(snapshot: Snapshot) -> list[Field]:
     found = _columns(snapshot, field_names(snapshot))
-    return [_summary(it) for it in found if it.values]
+    return [kept(snapshot, ("summary", it), partial(_summary, it)) for it in found if it.values]
 
 
 def _summary(it: Column) -> Field:

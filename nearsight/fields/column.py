@@ -91,6 +91,8 @@ class Column:
     def kind(self) -> Kind:
         if self.name in _ALWAYS or not self.values:
             return _ALWAYS.get(self.name, "text")
+        if not names.suggests_dates(self.name) and np.isfinite(self.numbers).all():
+            return "number"
         dated = [self.values[at] for at in np.flatnonzero(np.isfinite(self.spans[0]))]
         telling = names.suggests_dates(self.name) or any("-" in str(it) for it in dated)
         counted = np.isfinite(self.numbers).sum()

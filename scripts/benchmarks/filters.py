@@ -39,7 +39,10 @@ def _searching(photos: ns.Collection, queries: list[ns.Image], measure: str, che
         search = partial(photos.search, measure=measure, where=where)
         median = np.median(timings(search, queries))
         pairs = ((search(it).hits, search(it, exact=True).hits) for it in queries[:checked])
-        recall = np.mean([len({*found} & {*right}) / len(right) for found, right in pairs])
+        # Any of the images that tie for the last place is as good as another.
+        recall = np.mean(
+            [it.distance <= right[-1].distance for found, right in pairs for it in found]
+        )
         what = f"{measure}, {where or 'no filter'}: {photos.count(where=where):,} images"
         report(what, f"median {duration(median)}, recall {recall:.3f}")
 

@@ -166,6 +166,15 @@ def test_a_filtered_search_and_map_are_part_of_the_whole(photos):
     assert (some.paths, some.points.tolist()) == ([A0, AB], whole.points[[1, 4]].tolist())
 
 
+def test_so_it_is_in_a_collection_too_large_to_stay_in_memory(photos, monkeypatch):
+    whole = photos.search(A0, measure="emd").hits
+    monkeypatch.setattr("nearsight.loading.pieces.EXACT_UP_TO", 3)
+    for test in "split=train", "folder=a", "year=1901", "split=train", "year!=1901":
+        right = [it for it in whole if it.image in photos.images(where=test)]
+        assert photos.search(A0, measure="emd", where=test, top=2).hits == right[:2]
+        assert photos.search(A0, measure="emd", where=test, shortlist=4, top=4).hits == right
+
+
 def test_the_labels_file_gives_another_collection_the_same_fields(photos, made):
     photos.set_field(TOP, "keywords", ["Smith, J."])
     photos.set_field(TOP, "price", 1.234)
