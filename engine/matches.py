@@ -21,13 +21,14 @@ from nearsight.engine.probes.subject import (
 )
 from nearsight.engine.segmentation.bounds import Place, enclose
 
-# A name speaks of one region, and a sentence of the whole picture. So the picture's weight beside
-# its best region's grows with each token, from the best for names to the best for captions.
-_WHOLE_FOR_EACH_TOKEN, _WHOLE_FOR_WORDS = 0.25, (0.5, 3.0)
-_WHOLE_FOR_A_BOX = 0.3
-_COMMON_NOUN = 0.5  # Any object answers a little to any noun. So much of that is taken away.
-# How fast a distance falls as the match improves. They spread it as widely as a picture's.
-_WORDS_GAIN, _BOX_GAIN = 3.0, 1.0
+# A name speaks of one region, and a sentence of the whole picture. Text of up to the first number
+# of tokens is read as a name, from the second on as a sentence, and otherwise as some of each.
+_NAME_TO_SENTENCE = 3, 10
+# The whole picture's weight beside its best region's. Half or twice each does nearly as well.
+_WHOLE_FOR_A_NAME, _WHOLE_FOR_A_SENTENCE, _WHOLE_FOR_A_BOX = 0.5, 6.0, 0.3
+_COMMON_NOUN = 0.5  # Any object answers a little to any noun. So much of that is taken from a name.
+_WORDS_GAIN = 3.0  # Words and pictures are never very near, so this makes them score as a box does.
+_FULL_STOPS = ". 。"  # One at the end blurs what the model reads.
 # In these patches the model keeps a summary of the whole picture, which would drown out a box.
 _SUMMARY_PATCHES, _MUTED = [1, 55, 167], 1e-4
 _LIT = 0.5  # The regions in this upper share of an image's range of scores are where it matched.
@@ -60,10 +61,12 @@ class MatchScorer:
 
     @classmethod
     def of_words(cls, text: str) -> "MatchScorer":
+        text = text.rstrip(_FULL_STOPS) or text
+        length = np.interp(np.count_nonzero(siglip2.spell(text)), _NAME_TO_SENTENCE, (0, 1))
         vector = np.pad(siglip2.words([text])[0], (0, WIDTH - siglip2.WIDTH))
-        whole = _WHOLE_FOR_EACH_TOKEN * np.count_nonzero(siglip2.spell(text))
-        vector = _WORDS_GAIN * unit(vector - _COMMON_NOUN * centres().noun)
-        return cls(vector, float(np.clip(whole, *_WHOLE_FOR_WORDS)))
+        vector -= _COMMON_NOUN * (1 - length) * centres().noun
+        whole = _WHOLE_FOR_A_NAME ** (1 - length) * _WHOLE_FOR_A_SENTENCE**length
+        return cls(_WORDS_GAIN * unit(vector), float(whole))
 
     @classmethod
     def of_box(cls, picture: Pixels, crop: Pixels, place: Place) -> "MatchScorer":
@@ -73,12 +76,12 @@ class MatchScorer:
         cover[0, _SUMMARY_PATCHES] *= _MUTED
         in_place = centred(Patches.of(picture).pool(cover), whole=False)
         alone = centred(Patches.of(crop).pool(np.ones_like(cover)), whole=True)
-        return cls(_BOX_GAIN * unit(unit(in_place[0]) + unit(alone[0])), _WHOLE_FOR_A_BOX)
+        return cls(unit(unit(in_place[0]) + unit(alone[0])), _WHOLE_FOR_A_BOX)
 
     def found_in(self, table: Array) -> "MatchScorer":
         """The regions of one image that match, as a query of their own."""
         vector = np.einsum("n,nw->w", self.match(table).fit, table[1:, :WIDTH])
-        return MatchScorer(_BOX_GAIN * unit(vector).astype(np.float32), _WHOLE_FOR_A_BOX)
+        return MatchScorer(unit(vector).astype(np.float32), _WHOLE_FOR_A_BOX)
 
     def match(self, table: Array) -> Match:
         products = np.einsum("nw,w->n", table[:, :WIDTH].astype(np.float32), self.vector)
@@ -102,9 +105,8 @@ class MatchScorer:
 def region_keys(tables: Sequence[Array]) -> Singles:
     """What a shortlist holds of each image: the whole, and each region as a name scores it."""
     keys = np.array([np.resize(it[:, :WIDTH], (1 + REGIONS, WIDTH)) for it in tables], np.float32)
-    whole = _WHOLE_FOR_WORDS[0]
-    keys[:, 1:] += whole * keys[:, :1]
-    keys[:, 1:] /= 1 + whole
+    keys[:, 1:] += _WHOLE_FOR_A_NAME * keys[:, :1]
+    keys[:, 1:] /= 1 + _WHOLE_FOR_A_NAME
     return keys
 
 
