@@ -23,6 +23,8 @@ if __name__ == "__main__":
         photos.index(f"{scratch}/photos")
         photos.remove_images(["cats/2.png"])
         photos.set_category(["dogs/0.png", "dogs/1.png"], "wolves")
+        photos.import_labels(b"file;price;taken\ncats/0.png;12,5;3.4.2019\ncats/1.png;7;")
+        photos.add_to_set(["cats/0.png", "birds/0.png"], "Poster")
         photos.set_defaults(ns.Settings("emd", "paper"))
         photos.evaluate(measure=["emd", "pmhd"])
         photos.search("cats/0.png", shortlist=3)

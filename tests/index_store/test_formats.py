@@ -87,7 +87,22 @@ def test_its_trash_can_be_restored(photos):
     while items := ns.list_trash():
         ns.restore_from_trash(items[0])
     assert photos.categories() == {"birds": 2, "cats": 3, "dogs": 2}
+    assert (photos.sets(), photos.count(where="taken=2019")) == ({}, 0)
     assert [len(it.content()) > 0 for it in ns.Collection.open("deleted")] == [True, True]
+
+
+@pytest.mark.parametrize("photos", range(3, FORMAT + 1), indirect=True)
+def test_it_has_its_fields_and_sets(photos):
+    [image] = photos.images(where=["set=Poster", "taken=2019-04"])
+    assert (image.path, image.fields["price"]) == ("cats/0.png", 12.5)
+
+
+@pytest.mark.parametrize("photos", [1, 2], indirect=True)
+def test_its_files_metadata_is_read_once_they_are_back(photos, tmp_path):
+    with pytest.raises(ns.NearsightError, match="not been read from 4 "):
+        photos.count(where="taken=")
+    photos.index(tmp_path / "photos")
+    assert photos.count(where="taken=") == 6
 
 
 def test_its_removed_image_stays_removed_when_edited(photos, tmp_path):
