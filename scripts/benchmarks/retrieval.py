@@ -18,6 +18,7 @@ from benchmarks.bench import (
     spread_of,
     timings,
 )
+from benchmarks.varied import COPIES, SETS
 
 _FAMILIES = {
     "colour": ("lightness", "redness", "yellowness", "chroma", "spread"),
@@ -51,6 +52,21 @@ def quality(bench: Bench) -> None:
         _maps(bench, f"{measure}, {probes}", measure=measure, probes=probes)
     for measure in "soft-tnm", "tnm":
         _maps(bench, f"{measure}, perceptual", True, measure=measure)
+
+
+def kinds(bench: Bench) -> None:
+    """mAP with no model on ten kinds of picture: tNM, soft tNM, and that with neighbours."""
+    for name, pictures in SETS.items():
+        if name in (*LABELLED, "ukbench"):
+            photos = bench.collection(name)
+        elif len(photos := ns.Collection.open(f"labelled {name}", create=True)) == 0:
+            labelled = enumerate(pictures(bench.data))
+            photos.upload({f"{label}/{number}.png": it for number, (label, it) in labelled})
+        found = (
+            photos.evaluate(queries=bench.queries, measure=measure, rerank=rerank).results[0].map
+            for measure, rerank in [("tnm", ""), ("soft-tnm", ""), ("soft-tnm", "neighbours")]
+        )
+        report(name, "  ".join(f"{it:.3f}" for it in found))
 
 
 def semantic(bench: Bench) -> None:
@@ -96,11 +112,7 @@ def copies(bench: Bench) -> None:
     """How often a copy of a corel1k photo finds its original first."""
     photos = bench.collection("corel1k")
     images = bench.sample(photos.images())
-    changes = {
-        "half size": lambda it: jpeg(it.resize((it.width // 2, it.height // 2))),
-        "JPEG quality 50": lambda it: jpeg(it, 50),
-    }
-    for (name, change), probes in itertools.product(changes.items(), ("perceptual", "paper")):
+    for (name, change), probes in itertools.product(COPIES.items(), ("perceptual", "paper")):
         found = []
         for image in images:
             query = ns.signature(change(Image.open(image.file)), probes)
@@ -121,7 +133,7 @@ def boxes(bench: Bench) -> None:
             x, y = random.integers(0, (width + 1, height + 1))
             crop = jpeg(Image.open(image.file).crop((x, y, x + width, y + height)))
             asks = (image, (x, y, width, height)), (crop, (0, 0, width, height))
-            results = (photos.search(query, box=box, top=5) for query, box in asks)
+            results = (photos.search(query, box=box, top=5, by="look") for query, box in asks)
             found.append([image.path in [hit.path for hit in it.hits] for it in results])
         report(
             name,
@@ -136,11 +148,11 @@ def feedback(bench: Bench) -> None:
     for name in LABELLED:
         photos, precisions = bench.collection(name), []
         for query in bench.sample(photos.images(), 60):
-            before = [hit.image for hit in photos.search(query, top=41).hits]
+            before = [hit.image for hit in photos.search(query, top=41, by="look").hits]
             judged = before[:21]
             like = [image for image in judged if image.category == query.category]
             unlike = [image for image in judged if image not in like]
-            hits = photos.search(like, unlike=unlike, top=41).hits
+            hits = photos.search(like, unlike=unlike, top=41, by="look").hits
             after = [hit.image for hit in hits if hit.image not in judged][:20]
             precisions.append(
                 [
