@@ -3,6 +3,7 @@ import pytest
 
 import nearsight as ns
 from paging import figures, labelled, paths, press, settle, visit, words
+from photos import png
 from scenes import added, cutouts, scene
 
 PAIR = {"like": "cats/0.png", "other": "cats/1.png"}
@@ -111,3 +112,18 @@ def test_a_picture_against_itself_leaves_nothing_to_dispute(pets):
     app = visit("explain", view="contrast", like="cats/0.png", other="cats/0.png")
     assert words(app).count("finds the query itself") == 2
     assert not scene(app)
+
+
+def test_the_subject_and_words_are_explained_once_the_collection_has_the_model(pretrained_models):
+    pets = ns.Collection.create("pets")
+    pets.upload({f"cats/{seed}.png": png(seed) for seed in (0, 1)})
+    assert not scene(visit("explain", by="subject", **PAIR))
+    assert not pets.count_described(by="subject")
+    pets.prepare(by="subject")
+    distance = pets.search(PAIR["like"], by="subject").hits[1].distance
+    assert added(visit("explain", by="subject", **PAIR)) == f"{distance:.3f}"
+    [hit] = pets.search(words="patches", top=1).hits
+    app = visit("explain", words="patches", other=hit.path)
+    assert f"Distance {hit.distance:.3f} from “patches”" in words(app)
+    assert scene(app)["names"] == [hit.path]
+    assert sum(int(it["amount"].removesuffix("%")) for it in cutouts(app)) == 100

@@ -7,6 +7,7 @@ import streamlit as st
 import nearsight as ns
 from nearsight.dashboard import address, controls, question, waiting
 from nearsight.dashboard.question import NamedPicture
+from nearsight.engine.settings import MODEL_PROBES
 
 # What Explain adds to a search's address.
 OWN = ("other", "view", "under", "against", "example", "terms")
@@ -22,7 +23,9 @@ class Asked:
 
     def explain(self, collection: ns.Collection, settings: ns.ResolvedSettings) -> ns.Explanation:
         """Until it is there, halt the page with its progress."""
-        if self.like[1:] or not waiting.is_usual(collection, settings):
+        # A model may still be describing the collection, and a pair need not wait for that.
+        begun = settings.probes in MODEL_PROBES and collection.count_described(settings=settings)
+        if not begun and (self.like[1:] or not waiting.is_usual(collection, settings)):
             waiting.prepare(collection, settings)
         like, other = [it.query for it in self.like], self.result.query
         return waiting.answer(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 import nearsight as ns
-from nearsight.dashboard import address, controls, palette, question, waiting
+from nearsight.dashboard import address, controls, downloading, palette, question, waiting
 from nearsight.dashboard.charts import picture
 from nearsight.dashboard.components.matching import matching
 from nearsight.dashboard.figures import matchings
@@ -36,12 +36,14 @@ def _choose_rival(settings: ns.ResolvedSettings) -> str:
     return rival
 
 
-def _standing(collection: ns.Collection, pair: Asked, why: ns.Explanation) -> str:
+def _standing(
+    collection: ns.Collection, pair: Asked, why: ns.Explanation, described: int | None
+) -> str:
     """As on the Search page, the query takes no rank."""
     query = pair.like[why.example]
     if query.key == pair.result.key:
         return "finds the query itself"
-    found = PageSearch((query,), why.settings, _RANKED).others(collection)
+    found = PageSearch((query,), why.settings, _RANKED, described=described).others(collection)
     paths = [hit.path for hit in found.hits]
     if pair.result.key not in paths:
         return f"does not rank it in the first {len(paths):,}"
@@ -87,7 +89,8 @@ def show(collection: ns.Collection, pair: Asked) -> None:
         asked.tune(collection, second if alike and first.epsilon is None else first)
     both = [pair.explain(collection, first)]
     both.append(replace(pair, example=both[0].example).explain(collection, second))
-    standings = [_standing(collection, pair, it) for it in both]
+    described = downloading.ensure(collection, first)
+    standings = [_standing(collection, pair, it, described if alike else None) for it in both]
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.caption("Each has its own scale, so compare the ranks.", width="content")
         if any(why.costs for why in both):
