@@ -150,4 +150,5 @@ VIEWS: dict[str, Callable[[Pixels, Random, Pixels], Pixels]] = {
     ),
     "a quarter of its area": lambda it, random, _: _part(it, random, 1 / 2),
     "a ninth of its area": lambda it, random, _: _part(it, random, 1 / 3),
+    "a 25th of its area": lambda it, random, _: _part(it, random, 1 / 5),
 }
