@@ -67,6 +67,11 @@ def test_refining_changes_nothing_unasked(page, pets):
     expect(page.get_by_text("tNM, perceptual, ε 0.3")).to_be_visible()
     assert asked(page) == before
 
+    button(page, "View large: cats/1.png").click()
+    button(page.locator(".viewer"), "More").click()
+    expect(card(page, "cats/1.png")).to_have_count(0)
+    assert asked(page) == before | {"like": ["cats/0.png", "cats/1.png"]}
+
 
 def test_a_phone_shows_whole_results_at_once_and_takes_touches(page, pets):
     pets.upload({"tall.png": png(7, size=(40, 120))})
