@@ -15,7 +15,7 @@ Readings = Mapping[str, Scalar]  # What a text means under each convention that 
 
 _PLACEHOLDER = re.compile(r"n/?a|n\.? ?d\.?|nan|none|null|unknown|undated|tb[acd]|\W+", re.I)
 _LEADING_ZERO = re.compile(r"0\d+")
-_ACCESSION = re.compile(r"(1[89]|20)\d\d\.\d+")
+_ACCESSION = re.compile(r"(1[89]|20)\d\d\.(?!0+$)\d+")
 _LIKE_A_CODE = re.compile(r"\d+|\d{4}\.\d+\.\d+|\d+\.\d+\.\d\d")
 
 
@@ -64,13 +64,14 @@ def _readings(name: str, texts: list[str]) -> tuple[str, dict[str, Readings]]:
     """What most of a column's texts are, and the readings of those. Plain text has none."""
     texts = [it for it in texts if not _PLACEHOLDER.fullmatch(it)]
     if name == "taken":
-        return "a date", _each(dates.readings, texts, len(texts))
+        return "a date", _each(dates.readings_or_serial, texts, len(texts))
     if name in ("keywords", "set", "split", "camera", "title", "description"):
         return "text", {}
     spare = len(texts) // 2
+    as_date = dates.readings_or_serial if names.suggests_dates(name) else dates.readings
     as_numbers, as_dates = (
         _each(numbers.readings, texts, spare),
-        _each(dates.readings, texts, spare),
+        _each(as_date, texts, spare),
     )
     is_dated = names.suggests_dates(name) or not all(
         it in as_numbers or _LIKE_A_CODE.fullmatch(it) for it in as_dates
@@ -129,9 +130,9 @@ def _column(
         chosen = meanings({by: it for by, it in readings.items() if by in conventions} or readings)
         if len(chosen) == 1:
             values[text] = chosen[0]
-            if kind == "a date" and dates.lacks_century(text):
-                why = f"has no century, and is read as {chosen[0]}"
-                doubts.setdefault("century", Doubt(text, why, kept_as_text=False))
+            if kind == "a date" and (guess := dates.guess_in(text)):
+                why = f"{guess}, and is read as {chosen[0]}"
+                doubts.setdefault(guess, Doubt(text, why, kept_as_text=False))
         elif chosen:
             why = f"is ambiguous; write {either(readings)}, as you mean"
             doubts.setdefault("ambiguous", Doubt(text, why))

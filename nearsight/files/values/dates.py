@@ -1,7 +1,7 @@
 """Dates as people type them. Each becomes as much of 2019-06-30T14:05:00 as it gives."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 DAY_FIRST, MONTH_FIRST = "day", "month"
 ISO = re.compile(r"\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\d)?)?)?)?", re.ASCII)
@@ -50,6 +50,7 @@ _FORMS = [
     ]
 ]
 _LONGEST = 60
+_SERIAL, _DAY_ZERO = re.compile(r"[1-6]\d{4}([.,]\d+)?"), datetime(1899, 12, 30)
 
 
 def readings(text: str) -> dict[str, str]:
@@ -67,8 +68,20 @@ def readings(text: str) -> dict[str, str]:
     return found
 
 
-def lacks_century(text: str) -> bool:
-    return not re.search(r"\d{4}", text)
+def readings_or_serial(text: str) -> dict[str, str]:
+    """For a column that is meant for dates. A spreadsheet may have saved its count of days."""
+    if not _SERIAL.fullmatch(text):
+        return readings(text)
+    seconds = round(float(text.replace(",", ".")) * 86_400)
+    when = (_DAY_ZERO + timedelta(seconds=seconds)).isoformat()
+    return dict.fromkeys(_BOTH, when.removesuffix("T00:00:00"))
+
+
+def guess_in(text: str) -> str | None:
+    """What had to be assumed of a text that was read as a date, if anything."""
+    if _SERIAL.fullmatch(text):
+        return "looks like a spreadsheet's count of days"
+    return None if re.search(r"\d{4}", text) else "has no century"
 
 
 def _iso(parts: dict[str, str | None], time: re.Match[str] | None) -> str | None:

@@ -2,10 +2,11 @@
 
 import math
 import re
-import unicodedata
 
 POINT, COMMA = ".", ","
 _MOST_DIGITS = 15  # Of a whole number. A float, and so JSON or a spreadsheet, would round more.
+# Full-width forms, and the true minus sign. NFKC would also make 23 of 2³.
+_PLAIN = {0xFEE0 + it: it for it in range(0x21, 0x7F)} | {0x2212: ord("-")}
 _UNIT = re.compile(r"^(?P<sign>-?)(?P<before>[$€£¥₹]) ?| ?(?P<after>[$€£¥₹%])$")
 
 
@@ -27,9 +28,7 @@ def readings(text: str) -> dict[str, int | float]:
     if text.isascii() and text.isdigit():
         plain = len(text) <= _MOST_DIGITS and (text[0] != "0" or text == "0")
         return dict.fromkeys(_PATTERNS, int(text)) if plain else {}
-    # NFKC would make 23 of 2³.
-    text = "".join(str(unicodedata.decimal(it, it)) for it in text) if not text.isascii() else text
-    text = re.sub(r"\s", " ", text).replace("\u2212", "-")
+    text = re.sub(r"\s", " ", text).translate(_PLAIN)
     text = _UNIT.sub(r"\g<sign>", text, count=1)
     found = {mark: _number(pattern.fullmatch(text)) for mark, pattern in _PATTERNS.items()}
     return {mark: number for mark, number in found.items() if number is not None}

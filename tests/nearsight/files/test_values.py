@@ -30,8 +30,8 @@ def column(name, *cells, by=";"):
         ("price", ["1\u202f234,5", "1'200", "\u22123", "1,00,000"], [1234.5, 1200, -3, 100000]),
         ("price", ["€ 12,50", "3 €", "n/a"], [12.5, 3, "n/a"]),
         ("price", ["€5", "$5"], ["€5", "$5"]),
-        ("weight", ["0,125", "1,250", "1e-05", "\uff11\uff12"], [0.125, 1.25, 1e-5, 12]),
-        ("year", ["1890", "2001"], [1890, 2001]),
+        ("weight", ["0,125", "1,250", "1e-05", "\uff11\uff0c\uff12"], [0.125, 1.25, 1e-5, 1.2]),
+        ("year", ["1890", "2001.0"], [1890, 2001]),
         ("box", ["007", "12"], ["007", "12"]),
         ("item", ["1999.10", "1999.1", "2003.7"], ["1999.10", "1999.1", "2003.7"]),
         ("Accession no.", ["12.10", "1999.10.2"], ["12.10", "1999.10.2"]),
@@ -69,6 +69,12 @@ def test_a_column_is_read_as_people_type_it(name, cells, values):
 def test_what_is_in_doubt_gets_one_message(cells, values, words):
     found, [reason] = column("it", *cells)
     assert (found, words in reason) == (values, True)
+
+
+def test_a_count_of_days_is_a_date_only_under_a_heading_for_dates():
+    values, [reason] = column("Date acquired", "43580", "43437,5")
+    assert (values, "count of days" in reason) == (["2019-04-25", "2018-12-03T12:00:00"], True)
+    assert column("price", "43580") == ([43580], [])
 
 
 def test_the_rest_of_the_file_can_settle_a_doubt():
