@@ -122,7 +122,7 @@ class Overlay:
     def compare(self, blur: float, window: int) -> Comparison:
         """Detail is what a `blur` of so many pixels keeps and one three times as wide does not."""
         inner = cv2.erode(self.overlap.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=[0])
-        a, b = (_detail(it, blur) * inner for it in self.greys)
+        a, b = (detail(it, blur) * inner for it in self.greys)
         aa, bb, ab = (cv2.blur(it, (window, window)) for it in (a * a, b * b, a * b))
         strengths = np.sqrt(np.maximum(aa, 1e-4)), np.sqrt(np.maximum(bb, 1e-4))
         ours, theirs = (self._detailed(it) & (inner > 0) for it in strengths)
@@ -140,7 +140,7 @@ def _evened(grey: Array) -> Pixels:
     return np.asarray(cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean))
 
 
-def _detail(grey: Pixels, blur: float) -> Singles:
+def detail(grey: Pixels, blur: float) -> Singles:
     values = grey.astype(np.float32)
     fine, coarse = (cv2.GaussianBlur(values, (0, 0), it) for it in (blur, 3 * blur))
     return np.asarray(fine - coarse)

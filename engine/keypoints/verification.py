@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nearsight.engine.arrays import Mask, Pixels
-from nearsight.engine.keypoints.agreement import Overlay, within_margins
+from nearsight.engine.keypoints.agreement import Overlay, detail, within_margins
 from nearsight.engine.keypoints.alignment import Alignment
+from nearsight.engine.keypoints.detection import to_grey
 from nearsight.engine.opencv import cv2
 
 FEW = "too few points agree"
@@ -20,7 +21,8 @@ UNLIKE = "much of what lies between the points differs"
 FILLED_IN = "they have one layout, but some of the writing differs"
 
 LEAST_EVIDENCE = 4.0  # Chance seldom gives more.
-_DISTINCT = 0.2  # Evidence for each inlier.
+_DISTINCT = 0.7  # Evidence for each inlier. Letters and patterns give less.
+_REPEAT = 0.3  # How far a peak of correlation stands above its surroundings.
 _LEAST_OVERLAP, _FEWEST_PIXELS = 0.4, 400  # The first is a share of either picture.
 _CENTRAL = 0.05
 _UNRELATED, _ALIKE, _ALIKE_INK = 0.3, 0.55, 0.75  # Correlations.
@@ -43,6 +45,18 @@ def is_printed(grey: Pixels) -> bool:
     busy = ranges > max(20, 0.3 * np.percentile(ranges[::3, ::3], 98))
     ground = max(_share(gap <= ranges // 8, busy) for gap in (lightest - grey, grey - darkest))
     return ground > (0.3 if _share(ranges <= 2, within_margins(grey)) > 0.3 else 0.5)
+
+
+def _repeats(grey: Pixels) -> bool:
+    """Whether the picture's middle is found again at some distance, as text's is not."""
+    values = detail(to_grey(grey, 40_000), 1.0)
+    top, left = (round(0.3 * it) for it in values.shape)
+    middle = values[top : len(values) - top, left : values.shape[1] - left]
+    likeness = cv2.matchTemplate(values, middle, cv2.TM_CCOEFF_NORMED)
+    # Ruled lines are found again too, but all along a ridge.
+    ring = cv2.circle(np.zeros((7, 7), np.uint8), (3, 3), 3, [1], lineType=cv2.LINE_4)
+    peaks = likeness - cv2.dilate(likeness, ring).clip(min=0)
+    return bool(cv2.circle(peaks, (left, top), 4, [0], -1).max() > _REPEAT)
 
 
 def _stray_ink(overlay: Overlay) -> int:
@@ -109,7 +123,7 @@ def objection(alignment: Alignment | None, query: Pixels, other: Pixels) -> str 
     """
     if alignment is None or alignment.evidence < LEAST_EVIDENCE:
         return FEW
-    if alignment.evidence < _DISTINCT * alignment.inliers:
+    if alignment.evidence < _DISTINCT * alignment.inliers and (_repeats(query) or _repeats(other)):
         return REPEATED
     overlay = Overlay.of(query, other, alignment)
     if max(overlay.shares) < _LEAST_OVERLAP or np.count_nonzero(overlay.overlap) < _FEWEST_PIXELS:

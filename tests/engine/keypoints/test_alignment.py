@@ -118,6 +118,14 @@ def test_two_documents_on_one_form_are_not_verified_but_a_smaller_copy_is():
 def test_a_repeated_pattern_is_not_verified():
     wall = np.tile(poster(3, (48, 48)), (8, 8, 1))
     assert objection(wall[:200, :260].copy(), wall[70:270, 30:290].copy()) is not None
+    assert objection(wall, wall[4:, 4:].copy()) is not None
+    assert verification._repeats(to_grey(wall, 10**6))
+    assert not verification._repeats(to_grey(form(0), 10**5))
+
+
+def test_a_solid_thing_is_verified_though_its_parts_shift():
+    left, right, _ = data.stereo_motorcycle()
+    assert objection(left, right) is None
 
 
 def test_a_thing_that_is_cut_off_at_the_edge_of_the_query_is_not_verified():
