@@ -17,7 +17,7 @@ _FAINTEST, _FAINT_SHARE = (
     1.2,
     0.25,
 )  # Detail is fainter than neither: grey levels, and of the usual.
-_FLOW = 96, 96  # Optical flow is found at this size, so it cannot make up fine detail.
+_FLOW = 144, 144  # Optical flow is found at this size, so it cannot make up fine detail.
 _PLAIN = 12  # The rows or columns of a margin stay within so many grey levels.
 
 
@@ -114,8 +114,8 @@ class Overlay:
         )
         finder.setFinestScale(0)
         flow = cv2.resize(finder.calc(theirs, ours, np.zeros((*_FLOW, 2), np.float32)), size)
-        y, x = np.indices(self.overlap.shape, np.float32)
-        x, y = (at + flow[..., axis] * size[axis] / _FLOW[axis] for axis, at in enumerate((x, y)))
+        places = np.indices(self.overlap.shape, np.float32)[::-1]
+        x, y = (np.asarray(places[at] + flow[..., at] * size[at] / _FLOW[at]) for at in (0, 1))
         moved = cv2.remap(self.greys[0], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return replace(self, greys=(np.asarray(moved), self.greys[1]))
 
@@ -129,7 +129,7 @@ class Overlay:
         return Comparison(ab / (strengths[0] * strengths[1]), (ours, theirs))
 
     def _detailed(self, strengths: Singles) -> Mask:
-        usual = np.percentile(strengths[self.overlap][::7], 90)
+        usual = float(np.percentile(strengths[self.overlap][::7], 90))
         return np.asarray(strengths > max(_FAINTEST, _FAINT_SHARE * usual))
 
 

@@ -178,7 +178,7 @@ def _aligned(query: Keypoints, other: Keypoints, mirrored: bool) -> Alignment | 
         if len(inliers.ends) < _FEWEST or (homography := _fit(inliers, pixels)) is None:
             return None
         inliers = _agreeing(matches, homography, slack * pixels)
-    if len(inliers.ends) < _FEWEST:
+    if homography is None or len(inliers.ends) < _FEWEST:
         return None
     if len(inliers.ends) >= _FOR_PRECISION and (closer := _fit(inliers, pixels / 3)) is not None:
         homography = closer

@@ -31,7 +31,7 @@ _GLARE = 25  # Grey levels above most of the picture.
 
 
 def _share(part: Mask, whole: Mask) -> float:
-    return np.count_nonzero(part & whole) / max(np.count_nonzero(whole), 1)
+    return int(np.count_nonzero(part & whole)) / max(int(np.count_nonzero(whole)), 1)
 
 
 def is_printed(grey: Pixels) -> bool:
@@ -81,8 +81,8 @@ class _Shares(NamedTuple):
     conflict: float  # Of that hull or of the middle, how much has other detail in each picture.
 
     @classmethod
-    def of(cls, overlay: Overlay) -> "_Shares":
-        likeness, (ours, theirs) = overlay.compare(blur=1.2, window=13)
+    def of(cls, overlay: Overlay, blur: float, window: int) -> "_Shares":
+        likeness, (ours, theirs) = overlay.compare(blur, window)
         detailed, alike = ours | theirs, likeness > _ALIKE
         clashing = ours & theirs & (likeness < _UNRELATED)
         middle = clashing[tuple(slice(it // 3, it - it // 3) for it in clashing.shape)]
@@ -97,23 +97,24 @@ def _shaded_alike(overlay: Overlay) -> bool:
 
 def _as_flat(overlay: Overlay, central: bool) -> str | None:
     """The objection to one flat thing, which fills the overlap or lies before other scenery."""
-    overall, inside, conflict = _Shares.of(overlay)
-    if inside < 0.7 or conflict > 0.15:
-        return UNLIKE
+    overall, inside, conflict = _Shares.of(overlay, blur=1.2, window=13)
     spread = _share(overlay.matched, overlay.overlap)
     # A logo can be all the detail that two skies have.
     fills = overall >= 0.6 and (spread >= 0.15 or _shaded_alike(overlay))
     if not fills and (overall < 0.4 or spread < 0.25):
-        return PART
+        return PART if inside >= 0.7 else UNLIKE
+    if inside < 0.7 or conflict > 0.15:
+        return UNLIKE
     # A photo of one cover may well have the next at its side.
     return None if central or (max(overlay.shares) >= 0.9 and overall >= 0.8) else ASIDE
 
 
 def _fits_as_solid(overlay: Overlay) -> bool:
     """Bending also helps unrelated pictures a little, so more is asked."""
-    overall, inside, _ = _Shares.of(overlay.bent())
+    overall, inside, conflict = _Shares.of(overlay.bent(), blur=1.5, window=17)
     spread = _share(overlay.matched, overlay.overlap)
-    return overall >= 0.6 and inside >= 0.85 and (spread >= 0.15 or _shaded_alike(overlay))
+    fills = overall >= 0.6 and (spread >= 0.15 or _shaded_alike(overlay))
+    return fills and inside >= 0.85 and conflict <= 0.1
 
 
 def objection(alignment: Alignment | None, query: Pixels, other: Pixels) -> str | None:

@@ -23,7 +23,7 @@ _RADII = 21, 15  # How many bits two signatures may differ by, among 1,000 and 1
 _MOST_BALLOTS = 60_000  # Beyond about so many, only the nearest are counted.
 _SOFTNESS, _UNCROWDED = 20.0, 0.5
 _AT_A_TIME = 1024  # So many descriptors' distances to the centres stay in the processor's cache.
-_BIN = 32  # A bin of poses is 45° by 4/3 of an octave, and overlaps its neighbours by half.
+_STEP = 16  # A bin of poses is 45° by 4/3 of an octave, and overlaps its neighbours by half.
 _BINS = 64
 
 
@@ -60,9 +60,9 @@ class Probes(NamedTuple):
                 for it in _to_centres(descriptors)
             )
             sums = (first // CENTRES)[:, :, None] + (second // CENTRES)[:, None]
-            words = (first % CENTRES * CENTRES)[:, :, None] + (second % CENTRES)[:, None]
-            keys = (sums.astype(np.int64) * CENTRES**2 + words).reshape(len(rows), 16)
-            words = np.sort(keys)[:, :PROBED].ravel() % CENTRES**2
+            pairs = (first % CENTRES * CENTRES)[:, :, None] + (second % CENTRES)[:, None]
+            keys = (sums.astype(np.int64) * CENTRES**2 + pairs).reshape(len(rows), 16)
+            words = (np.sort(keys)[:, :PROBED].ravel() % CENTRES**2).astype(np.int64)
             return cls(rows, words, _signatures(np.repeat(descriptors, PROBED, axis=0), words))
 
 
@@ -157,15 +157,16 @@ def count_votes(probes: Probes, ballots: Ballots) -> Votes:
     nearness = np.exp(-((bits / _SOFTNESS) ** 2))
     weights = nearness**2 / np.sqrt(np.bincount(points, nearness)[points] + _UNCROWDED)
     weights = np.rint(weights * 2**20)  # Whole numbers add up alike in any order.
-    halves = pictures * 2 + (points >= len(probes.rows) // 2)
-    turns = angles - probes.rows["angle"][points]
+    sides = pictures * 2 + (points >= len(probes.rows) // 2)  # Odd if it is mirrored.
+    turns = (angles - probes.rows["angle"][points]) % POSE_STEPS
     growths = sizes - probes.rows["size"][points] + POSE_STEPS
-    bins = [
-        (halves * _BINS + (turns + turn) % POSE_STEPS // _BIN * 2 + (turn > 0)) * _BINS
-        + (growths + growth) // _BIN * 2 + (growth > 0)
-        for turn, growth in product((0, _BIN // 2), repeat=2)
-    ]  # fmt: skip
-    bins, places = np.unique(np.concatenate(bins), return_inverse=True)
+    # A bin spans two steps along each axis, so a vote falls in four.
+    chosen = [
+        (sides * _BINS + (turns // _STEP + turn) % (POSE_STEPS // _STEP)) * _BINS
+        + (growths // _STEP + growth)
+        for turn, growth in product((0, 1), repeat=2)
+    ]
+    bins, places = np.unique(np.concatenate(chosen), return_inverse=True)
     scores, halves = np.bincount(places, np.tile(weights, 4)) / 2**20, bins // _BINS**2
     firsts = np.flatnonzero(np.diff(halves // 2, prepend=-1))
     best = np.maximum.reduceat(scores, firsts)

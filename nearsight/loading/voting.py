@@ -29,7 +29,7 @@ _KIND = f"votes-{VERSION}"
 
 class _Segment(NamedTuple):
     ids: Indices  # Of the records, by their numbers in the index.
-    index: VotingIndex
+    points: VotingIndex
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Electorate:
         count, admitted = max(int(admitted.sum()), 1), np.append(admitted, False)
 
         def search(pair: tuple[_Segment, Indices]) -> Ballots:
-            found = pair[0].index.search(probes, count)
+            found = pair[0].points.search(probes, count)
             found = found._replace(pictures=pair[1][found.pictures])
             return found.at(admitted[found.pictures])
 
@@ -85,7 +85,8 @@ def _updated(
     saved = [it for it in derived.keys(store, _KIND) if it not in known]
     opened = dict(zip(saved, spread(lambda it: _open(store, it), saved), strict=True))
     found = known | {key: it for key, it in opened.items() if it}
-    segments, holders = {}, np.full(len(ids), -1)  # Which of the segments has each id.
+    segments: dict[str, _Segment] = {}
+    holders = np.full(len(ids), -1)  # Which of the segments has each id.
     for key in sorted(found, key=lambda it: -len(found[it].ids)):
         held = np.isin(ids, found[key].ids) & (holders < 0)
         if 2 * held.sum() > len(found[key].ids):  # Or else most of its pictures have gone.

@@ -94,8 +94,7 @@ def _checked(
     for start in range(0, len(order), _ROUND):
         some = order[start : start + _ROUND]
         ids = votes.pictures[some].tolist()
-        holders = np.flatnonzero(np.isin(tables.ids, ids))
-        positions = list(map(dict(zip(tables.ids[holders], holders, strict=True)).__getitem__, ids))
+        positions = [int((tables.ids == it).argmax()) for it in ids]
         stored = map(Keypoints.unpacked, tables.read(np.array(positions)))
         proposals = spread(check, list(zip(some, positions, stored, strict=True)))
         found |= {at: it for at, it in zip(ids, proposals, strict=True) if it.strength > 0}

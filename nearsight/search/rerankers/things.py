@@ -20,12 +20,10 @@ from nearsight.files.pictures import PICTURE_PIXELS, read_picture
 from nearsight.loading.kinds import KEYPOINTS
 from nearsight.loading.snapshot import Image, Snapshot
 from nearsight.loading.tables import Tables
-from nearsight.search.queries import Box, Query, kind_of
+from nearsight.search.queries import Box, Query, Words
 from nearsight.search.queries.boxes.box import content_of
 from nearsight.search.queries.lookup import PictureQuery, own_position, picture_source
-from nearsight.search.queries.pictures import PICTURES
 
-_COMPARED_PIXELS = 2 * QUERY_PIXELS
 _MOST_FOR_A_BOX = 16_000_000  # A picture is read with up to so many pixels, to cut a box from.
 
 
@@ -41,12 +39,12 @@ class Thing:
     def of(cls, rgb: Pixels) -> "Thing":
         """A picture from outside, which is described more richly than those that are stored."""
         keypoints = find_keypoints(rgb, QUERY_PIXELS, QUERY_POINTS)
-        return cls(keypoints, to_grey(rgb, _COMPARED_PIXELS))
+        return cls(keypoints, to_grey(rgb, PICTURE_PIXELS))
 
 
 def stored_grey(snapshot: Snapshot, image: Image) -> Pixels | None:
     try:
-        return to_grey(read_picture(image.thumbnail(snapshot.store)).rgb, _COMPARED_PIXELS)
+        return to_grey(read_picture(image.thumbnail(snapshot.store)).rgb, PICTURE_PIXELS)
     except NearsightError:
         return None
 
@@ -80,9 +78,7 @@ def thing_of(snapshot: Snapshot, query: Query, tables: Tables | None = None) -> 
     """`None` for a query that has no pixels, such as words or a signature."""
     if isinstance(query, Box):
         return boxed_thing(snapshot, query)
-    if isinstance(query, Signature) or kind_of([query]) is not PICTURES:
-        return None
-    return whole_thing(snapshot, query, tables)
+    return None if isinstance(query, Signature | Words) else whole_thing(snapshot, query, tables)
 
 
 def usable(query: Query, among: Sequence[Query]) -> bool:
