@@ -10,6 +10,7 @@ from PIL import Image
 
 from nearsight.engine.arrays import Floats
 from nearsight.engine.copies.alignment import WHOLE, inverse, is_inside, line_up, smooth
+from nearsight.engine.copies.borders import is_bordered
 from nearsight.engine.copies.compression import Compression, Version
 from nearsight.engine.copies.differences import excess
 from nearsight.engine.copies.remaking import Remake, grey
@@ -52,6 +53,8 @@ def screen(first: Version, second: Version, same_size: bool) -> Floats | None:
     """
     place = line_up(first.image, second.image, WHOLE)
     if place is None or not _untrimmed(first.image, second.image, place, _ROUGH_SLACK):
+        return None
+    if is_bordered(first.image, place) or is_bordered(second.image, inverse(place)):
         return None
     remakes = sorted(_remakes(first, second, place, quick=True), key=lambda it: -it.blur)
     enough = _ROUGH_EXCESS[not (same_size and place is WHOLE)]

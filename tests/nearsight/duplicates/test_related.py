@@ -81,6 +81,13 @@ def test_true_copies_are_stood_for_by_the_one_to_keep(folder):
     assert relations(folder) == {("cup.jpg", "grey.jpg"): "grey"}
 
 
+def test_a_thin_border_makes_no_true_copy_which_would_be_kept_for_showing_more(folder):
+    edits = {"a2.jpg": ImageOps.expand(CUP, 16, "white"), "b2.jpg": ImageOps.expand(CAT, (0, 12))}
+    folder.add({name: jpeg(it) for name, it in ({"a.jpg": CUP, "b.jpg": CAT} | edits).items()})
+    assert folder.groups() == []
+    assert relations(folder) == {("a.jpg", "a2.jpg"): "framed", ("b.jpg", "b2.jpg"): "letterboxed"}
+
+
 def test_bursts_and_forms_are_not_called_edits(folder):
     later = PERSON.copy()
     later.paste(CAT.resize((130, 130)), (60, 300))
