@@ -16,7 +16,7 @@ Readings = Mapping[str, Scalar]  # What a text means under each convention that 
 _PLACEHOLDER = re.compile(r"n/?a|n\.? ?d\.?|nan|none|null|unknown|undated|tb[acd]|\W+", re.I)
 _LEADING_ZERO = re.compile(r"0\d+")
 _ACCESSION = re.compile(r"(1[89]|20)\d\d\.(?!0+$)\d+")
-_LIKE_A_CODE = re.compile(r"\d+|\d{4}\.\d+\.\d+|\d+\.\d+\.\d\d")
+_LIKE_A_CODE = re.compile(r"\d+|\d{4}/\d+|\d{4}\.\d+\.\d+|\d+\.\d+\.\d\d")
 
 
 class Doubt(NamedTuple):
@@ -68,11 +68,11 @@ def _readings(name: str, texts: list[str]) -> tuple[str, dict[str, Readings]]:
     if name in ("keywords", "set", "split", "camera", "title", "description"):
         return "text", {}
     spare = len(texts) // 2
-    as_date = dates.readings_or_serial if names.suggests_dates(name) else dates.readings
-    as_numbers, as_dates = (
-        _each(numbers.readings, texts, spare),
-        _each(as_date, texts, spare),
-    )
+    as_numbers = _each(numbers.readings, texts, spare)
+    if names.suggests_dates(name):
+        as_dates = _each(dates.readings_or_serial, texts, len(texts))
+    else:
+        as_dates = _each(dates.readings, texts, spare)
     is_dated = names.suggests_dates(name) or not all(
         it in as_numbers or _LIKE_A_CODE.fullmatch(it) for it in as_dates
     )

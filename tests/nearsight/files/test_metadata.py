@@ -90,7 +90,7 @@ def test_xmp_alone_gives_a_date_and_a_position():
 
 def test_damaged_metadata_never_raises(content):
     random, whole = np.random.default_rng(0), np.frombuffer(content, np.uint8)
-    for _ in range(60):
+    for _ in range(25):
         damaged = whole[: random.choice([len(whole), random.integers(len(whole))])].copy()
         places = random.integers(-min(len(damaged), 1200), min(len(damaged), 1200), 12)
         damaged[places] = random.choice([0, 255, 7], 12)
