@@ -31,6 +31,8 @@ _WORDS_GAIN = 3.0  # Words and pictures are never very near, so this makes them 
 _FULL_STOPS = ". 。"  # One at the end blurs what the model reads.
 # In these patches the model keeps a summary of the whole picture, which would drown out a box.
 _SUMMARY_PATCHES, _MUTED = [1, 55, 167], 1e-4
+# Within these distances, 95% of COCO's captions have their photo, and of its boxes a right hit.
+WORDS_REACH, BOX_REACH = 0.7, 0.735
 _LIT = 0.5  # The regions in this upper share of an image's range of scores are where it matched.
 
 

@@ -9,6 +9,7 @@ bytes, then a bit for each patch that it was pooled from, and last its area in p
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -146,15 +147,14 @@ def points(tables: Array, starts: Indices) -> tuple[Floats, Floats, Indices]:
 
     Each region is seen in the light of its whole picture. Unrelated ones are about 1 apart.
     """
-    rows, wholes = unit(tables[:, :WIDTH].astype(np.float32)), starts[:-1]
-    regions = np.delete(np.arange(len(rows)), wholes)
-    mixed = _OWN_REGION * rows[regions] + rows[np.repeat(wholes, np.diff(starts) - 1)]
-    areas = tables[regions, -1].view(np.uint8).astype(np.float64)
-    return (
-        np.multiply(unit(mixed), 0.5**0.5, dtype=np.float64),
-        areas,
-        starts - np.arange(len(starts)),
-    )
+    firsts = starts - np.arange(len(starts))
+    features = np.empty((firsts[-1], WIDTH))
+    # One table at a time stays in the processor's cache, and needs no large copies.
+    for at, (start, stop) in enumerate(pairwise(starts.tolist())):
+        rows = unit(tables[start:stop, :WIDTH].astype(np.float32))
+        features[start - at : stop - at - 1] = 0.5**0.5 * unit(_OWN_REGION * rows[1:] + rows[0])
+    areas = np.delete(tables[:, -1].view(np.uint8), starts[:-1])
+    return features, areas.astype(np.float64), firsts
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Array, Indices, Singles
 from nearsight.engine.devices import gpu_copy, on_device, one_thread
+from nearsight.engine.shortlist.selectors import selector_of
 from nearsight.engine.threads import on_new_thread
 
 FLAT_UP_TO = 20_000
@@ -107,7 +108,7 @@ class SketchIndex:
             probed = min(lists, 2 * probed)  # A category may lie wholly in lists farther off.
 
     def _on_cpu(self, queries: Singles, k: int, probed: int, among: Indices | None) -> Indices:
-        selector = None if among is None else faiss.IDSelectorBatch(among)
+        selector = selector_of(among)
         options = faiss.SearchParametersIVF(nprobe=probed, sel=selector)
         if self._inverted is None:
             options = faiss.SearchParameters(sel=selector)

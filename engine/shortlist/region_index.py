@@ -13,6 +13,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.devices import one_thread
+from nearsight.engine.shortlist.selectors import selector_of
 from nearsight.engine.threads import on_new_thread, spread
 
 _QUERY_BITS = 8
@@ -58,7 +59,7 @@ class RegionIndex:
 
     def search(self, queries: Array, k: int, among: Indices | None = None) -> list[Indices]:
         """The ids of about the `k` best for each query, best first. Fewer if no more."""
-        selector = None if among is None else faiss.IDSelectorBatch(among)
+        selector = selector_of(among)
 
         def best(query: Array) -> Indices:
             options, asked = faiss.SearchParameters(sel=selector), k

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearsight.engine.arrays import Floats, Indices
+from nearsight.engine.matches import BOX_REACH, WORDS_REACH
 from nearsight.explanation import wording
 from nearsight.explanation.base import Explanation
 from nearsight.explanation.terms import Term, with_remainder
-
-_GOOD = 0.75  # Up to this distance, most images do hold what was asked for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ class MatchExplanation(Explanation):
         x, y, width, height = self.box
         where = f"{wording.place(x + width / 2, y + height / 2)} of the result"
         area = wording.percent(self._area(1, self.matched[1]))
-        if self.distance > _GOOD:
+        if self.distance > (BOX_REACH if self.words is None else WORDS_REACH):
             return f"Nothing in the result is much like {self._query}. The nearest lies {where}."
         return f"The best match for {self._query} lies {where}, and takes up {area} of it."
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Floats, Indices
 from nearsight.engine.batch import Batch
+from nearsight.engine.forks import ForkSafeLock
 from nearsight.engine.shortlist.sketches import sketch_gaps
 from nearsight.engine.threads import THREADS, spread
 from nearsight.loading.memory import remembered
@@ -21,16 +22,39 @@ _SHARES, _FEWEST = 2 * THREADS, 5  # More shares than threads, as some pairs tak
 _LOADED_AT_ONCE = 64  # So many signatures stay in the processor's cache until they are measured.
 
 
-class Pieces:
-    """A view's signatures. All those of a small collection stay in memory, as one batch."""
+class _Last:
+    """The batch that was asked for last. A second search waits for it, and builds no copy."""
 
-    def __init__(self, view: View) -> None:
-        self._view, self._described = view, view.tables.described
+    def __init__(self) -> None:
+        self._lock = ForkSafeLock()
+        self._held: tuple[Indices, Batch] | None = None
+
+    def batch(self, view: View, positions: Indices) -> Batch:
+        with self._lock:
+            if self._held is None or not np.array_equal(self._held[0], positions):
+                self._held = None  # Freed before its successor is made.
+                self._held = positions, view.load(positions)
+            return self._held[1]
+
+
+class Pieces:
+    """A view's signatures. All those of a small collection stay in memory, as one batch.
+
+    So do the few that a filter has left of a large one, if no others than those are `needed`.
+    """
+
+    def __init__(self, view: View, needed: Indices | None = None) -> None:
+        self._view, self._held = view, view.tables.described
         self._whole: Batch | None = None
-        if len(self._described) <= EXACT_UP_TO and len(self._split(self._described)) == 1:
+        if needed is not None and not self._are_few(self._held):
+            self._held = needed
+        if self._are_few(self._held):
             key = view.settings.size_weight or 0, view.settings.rounding or 0
-            kept = remembered(view, key, lambda: view.load(self._described))
+            kept = remembered(view, key, _Last).batch(view, self._held)
             self._whole = replace(kept, settings=view.settings)
+
+    def _are_few(self, positions: Indices) -> bool:
+        return len(positions) <= EXACT_UP_TO and len(self._split(positions)) == 1
 
     def _split(self, positions: Indices) -> list[Indices]:
         rows = np.maximum(self._view.tables.lengths(positions), _PIECE_ROWS // EXACT_UP_TO)
@@ -39,7 +63,7 @@ class Pieces:
 
     def _load(self, positions: Indices) -> tuple[Batch, Indices]:
         if self._whole:
-            return self._whole, np.searchsorted(self._described, positions)
+            return self._whole, np.searchsorted(self._held, positions)
         return self._view.load(positions), np.arange(len(positions))
 
     def batches(self, positions: Indices) -> Iterator[tuple[Batch, Indices]]:

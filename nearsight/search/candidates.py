@@ -101,14 +101,17 @@ class Shortlister:
     def nearest(self, keys: Array, k: int, allowed: Indices) -> list[Indices]:
         """For each key, about the `k` nearest of the `allowed` images, nearest first."""
         tables, (index, order, ids) = self.view.tables, self.open()
-        everything, found = len(allowed) == len(tables.described), []
-        among = None if everything else np.unique(tables.ids[allowed])
+        passes, among, found = np.zeros(len(order), np.bool_), None, []
+        passes[allowed] = True
+        if len(allowed) < len(tables.described):
+            among = ids[passes[order]]
+            among = among[np.diff(among, prepend=-1) > 0]  # Copies share an id.
         for row in index.search(keys, k, among):
             starts, stops = np.searchsorted(ids, row), np.searchsorted(ids, row, "right")
             copies = stops - starts
             places = np.repeat(stops - np.cumsum(copies), copies) + np.arange(copies.sum())
             positions = order[places]
-            found.append(positions if everything else positions[np.isin(positions, allowed)])
+            found.append(positions[passes[positions]])
         return found
 
     def open(self) -> _Opened:

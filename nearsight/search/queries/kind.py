@@ -24,7 +24,6 @@ class Example:
     scorer: Scorer
     signatures: Batch  # Its candidates are the images nearest to any of these.
     position: int | None
-    repulsion: float = 1.0  # How hard it pushes its look-alikes down, if it is unwanted.
     query: Any = None  # As it was given.
     locate: Callable[[Indices], Sequence[Place | None]] | None = None  # Where it is in some images.
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from nearsight.engine.batch import Batch
 from nearsight.engine.matches import MatchScorer
+from nearsight.engine.models import siglip2
 from nearsight.engine.probes.subject import MEASURE, SUBJECT
 from nearsight.engine.settings import ResolvedSettings, Settings
 from nearsight.errors import NearsightError
@@ -59,8 +60,13 @@ def _others(queries: Sequence[Any]) -> tuple[QueryKind, list[Any]]:
     return BOXES if any(isinstance(it, Box) for it in others) else PICTURES, others
 
 
-def _settings(asked: Settings, defaults: ResolvedSettings, _: Sequence[Any]) -> ResolvedSettings:
+def _settings(
+    asked: Settings, defaults: ResolvedSettings, queries: Sequence[Any]
+) -> ResolvedSettings:
     """The measure is for the pictures beside the words."""
+    for words in queries:
+        if isinstance(words, Words) and not siglip2.WEIGHTS.lacking():
+            siglip2.spell(words.text)  # Too many are refused before any picture is described.
     usual = defaults if defaults.probes == SUBJECT.name else Settings(MEASURE, SUBJECT.name)
     settings = asked.resolved(usual)
     if asked.by in ("look", "object") or settings.probes != SUBJECT.name:

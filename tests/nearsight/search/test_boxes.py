@@ -33,37 +33,39 @@ def paths(result):
 
 
 def test_a_box_finds_the_images_that_contain_it_and_shows_where(photos):
-    hits = photos.search(ASTRONAUT, box=FACE, top=3).hits
+    hits = photos.search(ASTRONAUT, box=FACE, by="look", top=3).hits
     assert [hit.category for hit in hits[:2]] == ["face", "face"]
-    assert hits == photos.search(ns.Box(ASTRONAUT, FACE), top=99).hits[:3]
+    assert hits == photos.search(ns.Box(ASTRONAUT, FACE), by="look", top=99).hits[:3]
     quick = photos.search(ASTRONAUT, box=FACE, top=1, shortlist=3)
     assert (quick.exact, quick.hits) == (False, hits[:1])
     [hit] = [it for it in hits if it.path == "face/coffee.png"]
-    why = photos.explain(ASTRONAUT, hit, box=FACE)
+    left, top, width, height = hit.box
+    assert 320 < left + width / 2 < 570
+    assert 40 < top + height / 2 < 240
+    why = photos.explain(ASTRONAUT, hit, box=FACE, by="look")
     assert sum(flow.contribution for flow in why.flows) == pytest.approx(hit.distance)
     x, y = why.right.centres.T
     assert sum(it.amount for it in why.flows if x[it.right] > 320 and y[it.right] < 240) > 0.7
 
 
 def test_more_takes_the_part_of_a_result_that_matched_and_not_its_surroundings(photos):
-    found = photos.search([ns.Box(ASTRONAUT, FACE), "face/coffee.png"])
+    found = photos.search([ns.Box(ASTRONAUT, FACE), "face/coffee.png"], by="look")
     assert paths(found)[:2] == ["face/coffee.png", "face/rocket.png"]
     assert found.hits[0].distance == pytest.approx(0, abs=1e-6)
+    why = photos.explain([ns.Box(ASTRONAUT, FACE), "face/coffee.png"], found.hits[1], by="look")
+    assert why.distance == pytest.approx(found.hits[1].distance)
     assert paths(photos.search("face/coffee.png"))[1] == "plain/coffee.png"
 
 
 def test_less_leaves_a_result_out_and_sends_its_look_alikes_down(photos):
-    before = photos.search(ASTRONAUT, box=FACE).hits
+    before = photos.search(ASTRONAUT, box=FACE, by="look").hits
     unwanted = next(hit for hit in before if hit.category in ("a", "b"))
-    after = photos.search(ASTRONAUT, box=FACE, unlike=unwanted)
+    after = photos.search(ASTRONAUT, box=FACE, by="look", unlike=unwanted)
     assert unwanted.path not in paths(after)
     assert [hit.category for hit in after.hits[:2]] == ["face", "face"]
-
-    def places(hits):
-        others = [hit for hit in hits if hit.path != unwanted.path]
-        return sum(at for at, hit in enumerate(others) if hit.category == unwanted.category)
-
-    assert places(after.hits) > places(before)
+    before, twin = [it.path for it in before if it != unwanted], "b/0.png"
+    assert unwanted.path == "b/1.png"
+    assert paths(after).index(twin) > before.index(twin)
 
 
 def test_a_box_uses_the_probes_that_are_asked_for_and_not_the_collections(photos):

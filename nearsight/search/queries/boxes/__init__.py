@@ -22,9 +22,6 @@ from nearsight.search.queries.pictures import whole_example
 __all__ = ["BOXES", "Box"]
 
 _LONGER_SHORTLIST = 8  # A part's look is much harder to predict from a whole image's keys.
-# An unwanted part was matched to the box, so right results are near it too. At full strength it
-# brings up whatever is far from both, which lowers mAP on Corel and COCO photos. Half raises it.
-_REPULSION = 0.5
 
 
 def _settings(asked: Settings, defaults: ResolvedSettings, _: Sequence[object]) -> ResolvedSettings:
@@ -53,9 +50,7 @@ def _describe(view: View, queries: Sequence[Box | PictureQuery]) -> list[Example
             whole = whole_example(view, query)
             sought, position = drawn[min(drawn)].found_in(whole.signatures), whole.position
         locate = partial(sought.places, view)
-        examples.append(
-            Example(sought.scorer, sought.signatures, position, _REPULSION, query, locate)
-        )
+        examples.append(Example(sought.scorer, sought.signatures, position, query, locate))
     return examples
 
 
