@@ -69,7 +69,8 @@ def _build_vision(rounded: bool) -> Graph:
     places = tensors["vision_model.embeddings.position_embedding.weight"]
     embed = Affine(weight.reshape(WIDTH, -1), bias + places)
     last = Affine.named(tensors, "vision_model.post_layernorm")
-    return vision.encoder(embed, _layers(tensors, "vision_model"), last, rounded)
+    # The first layer reads faint detail. Rounded, it would cause more error than all the rest.
+    return vision.encoder(embed, _layers(tensors, "vision_model"), last, rounded, spared=1)
 
 
 def _build_head(_rounded: bool) -> Graph:
@@ -122,7 +123,7 @@ def _unit(rows: Singles) -> Singles:
 def tokens(picture: Pixels, rounded: bool = True) -> Singles:
     """One token for each patch, row by row, of the picture squeezed into a square.
 
-    If it is `rounded`, a CPU with VNNI is three times as quick, at a cosine of about 0.998.
+    If it is `rounded`, a CPU with VNNI is three times as quick, at a cosine of about 0.999.
     """
     cut = vision.patches(picture, PATCHES_A_SIDE, _PATCH, Image.Resampling.BILINEAR)
     return np.asarray(_vision[rounded](cut.reshape(1, _PATCHES, -1) / 127.5 - 1)[0])

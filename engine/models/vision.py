@@ -1,6 +1,7 @@
 """The vision transformer (Dosovitskiy et al., 2021): from a picture's patches to their tokens."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 from PIL import Image
@@ -18,20 +19,23 @@ def patches(picture: Pixels, count: int, side: int, resampling: Image.Resampling
     return np.ascontiguousarray(cut, np.float32).reshape(count**2, 3, side**2)
 
 
-def encoder(embed: Affine, layers: Iterable[Layer], last: Affine, rounded: bool) -> Graph:
-    """`embed` has a row of bias for each patch's place. If `rounded`, it uses 8-bit products."""
-    graph = Graph(patches=(1, len(embed.bias), embed.weight.shape[1]))
+def encoder(
+    embed: Affine, layers: Iterable[Layer], last: Affine, rounded: bool, spared: int = 0
+) -> Graph:
+    """`embed` has a row of bias for each patch's place.
+
+    If it is `rounded`, all but the first `spared` layers use 8-bit products.
+    """
+    graph, layers = Graph(patches=(1, len(embed.bias), embed.weight.shape[1])), iter(layers)
+    rows = linear(graph, "patches", embed)
+    for layer in islice(layers, spared if rounded else None):
+        rows = transform(graph, rows, layer)
     if not rounded:
-        rows = linear(graph, "patches", embed)
-        for layer in layers:
-            rows = transform(graph, rows, layer)
         norm(graph, rows, last)
         return graph
-    rows = linear(graph, "patches", rounding.writing(embed))
-    for depth, layer in enumerate(layers):
-        # The first perceptron reads faint detail. Rounded, it causes most of the whole error.
-        products = rounding.ROUNDED if depth else rounding.ROUNDED._replace(widen=linear)
-        rows = transform(graph, rows, rounding.turned(layer), products)
     unchanged = Affine(np.eye(len(last.bias), dtype=np.float32), np.zeros_like(last.bias))
+    rows = linear(graph, rows, rounding.writing(unchanged))
+    for layer in layers:
+        rows = transform(graph, rows, rounding.turned(layer), rounding.ROUNDED)
     linear(graph, norm(graph, rows, rounding.plain(last)), rounding.reading(last, unchanged))
     return graph

@@ -5,14 +5,17 @@ import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 
 import nearsight as ns
+from benchmarks import subject
 from benchmarks.bench import Bench, duration, report, seconds, timings
-from nearsight.engine.models import dinov2, siglip2, vision
+from nearsight.engine.models import cpu, dinov2, siglip2, vision
 from nearsight.engine.probes.subject import Patches
 from nearsight.engine.threads import THREADS
 
@@ -120,3 +123,16 @@ def models(bench: Bench) -> None:
     cosines = [rounded @ exact for rounded, exact in pairs]
     figure = f"mean {np.mean(cosines):.4f}, lowest {min(cosines):.4f}"
     report("cosine of SigLIP 2's vector with the float32 one", figure)
+
+
+def unrounded(bench: Bench) -> None:
+    """The scores of `subject`, `words` and `subject_boxes`, with the models in float32."""
+    apart = replace(bench, scratch=bench.scratch / "float32")
+    apart.scratch.mkdir(parents=True, exist_ok=True)
+    with (
+        patch.dict(os.environ, NEARSIGHT_HOME=str(apart.scratch / "home")),
+        patch.object(cpu, "can_round", lambda: False),
+    ):
+        assert not siglip2._vision[True]._compiled, "Run this section alone."
+        for section in subject.subject, subject.words, subject.subject_boxes:
+            section(apart)
