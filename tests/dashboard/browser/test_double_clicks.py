@@ -151,7 +151,7 @@ def test_a_double_click_deletes_one_comparison(page, pets):
     page.goto("/compare")
     button(page, "Delete").click()
     double_click(in_dialog(page, "Delete this comparison"), 150)
-    expect(page.get_by_role("heading", name="EMD, perceptual has")).to_be_visible()
+    expect(page.get_by_text("EMD, perceptual has")).to_be_visible()
     assert [run.id for run in pets.runs()] == [kept]
 
 

@@ -1,5 +1,7 @@
 """Work that was cut off, or that cannot be done, says so and leaves a way on."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -43,7 +45,7 @@ def test_after_cancel_the_page_stays_on_that_comparison_and_names_no_winner(page
     button(page, "Run the comparison").wait_for()
     page.get_by_label("ε values").fill(" ".join(f"{0.8 + it / 100:g}" for it in range(40)))
     page.get_by_text("With diffusion").click()
-    expect(page.get_by_text("more for diffusion")).to_be_visible()
+    expect(page.get_by_text(re.compile("more for .*diffusion"))).to_be_visible()
     button(page, "Run the comparison").click()
     page.get_by_text("Evaluating:").wait_for()
     button(page, "Cancel").click()
@@ -72,6 +74,6 @@ def test_curves_page_through_25_categories(page, tmp_path):
     many = ns.Collection.create("many")
     many.index(tmp_path)
     many.evaluate(measure="irm")
-    page.goto("/compare")
+    page.goto("/compare?tab=Curves")
     page.get_by_test_id("stPagination").get_by_text("2").click()
     expect(page.get_by_text("kind 24")).to_be_visible()
