@@ -1,8 +1,6 @@
 """The pretrained models, beside other ways to run SigLIP 2. It needs the oracles extra."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,6 +13,7 @@ from PIL import Image
 import nearsight as ns
 from benchmarks import subject
 from benchmarks.bench import Bench, duration, report, seconds, timings
+from benchmarks.interfaces import command
 from nearsight.engine.models import cpu, dinov2, siglip2, vision
 from nearsight.engine.probes.subject import Patches
 from nearsight.engine.threads import THREADS
@@ -93,16 +92,8 @@ def _on_all_cores(photos: list[np.ndarray]) -> None:
 
 
 def _command(*arguments: object) -> str:
-    """The time and the peak memory of a new process. Linux counts the peak afresh for each."""
-    code = (
-        "import atexit, runpy\n"
-        "atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1]))\n"
-        "runpy.run_module('nearsight', run_name='__main__')"
-    )
-    command, ended = [sys.executable, "-c", code, *map(str, arguments)], []
-    time = seconds(lambda: ended.append(subprocess.run(command, capture_output=True, check=True)))
-    peak = int(ended[0].stdout.partition(b" kB\nVmRSS")[0].split()[-1]) * 1024
-    return f"{duration(time)}, at most {peak / 1e9:.2f} GB"
+    taken, memory = command(*arguments)
+    return f"{duration(taken)}, {memory:.0f} MB"
 
 
 def models(bench: Bench) -> None:
