@@ -3,6 +3,8 @@
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
+from nearsight.engine.matches import BOX_REACH, WORDS_REACH
+from nearsight.engine.probes.subject import SUBJECT
 from nearsight.engine.settings import GEOMETRY, MODEL_PROBES, ResolvedSettings
 from nearsight.search.queries import Box, Query, Words
 from nearsight.search.results import Result
@@ -20,8 +22,10 @@ _NOTHING_SHARED = 0.999  # With an ε, a distance of 1 says that no part of the 
 
 def _reach(settings: ResolvedSettings, query: Query) -> float:
     """How far a hit may be from this example, and still be called alike."""
-    if isinstance(query, Words | Box):
-        return float("inf")
+    if isinstance(query, Words):
+        return WORDS_REACH
+    if isinstance(query, Box):
+        return BOX_REACH if settings.probes == SUBJECT.name else float("inf")
     known = _REACHES.get((settings.measure, settings.probes or ""))
     if known is not None and settings.epsilon == settings.usual_epsilon:
         return known
