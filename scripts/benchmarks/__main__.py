@@ -11,10 +11,12 @@ from benchmarks import (
     interfaces,
     kernels,
     limits,
+    models,
     objects,
     pages,
     retrieval,
     scale,
+    subject,
 )
 from benchmarks.bench import Bench
 
@@ -39,17 +41,19 @@ ON_REQUEST = [
     scale.signatures,
     filters.filters,
     objects.object_crowd,
+    *[subject.subject, subject.words, subject.subject_boxes, subject.subject_crowd],
+    models.models,
 ]
 SECTIONS = {section.__name__: section for section in [*USUAL, *ON_REQUEST]}
 
 parser = argparse.ArgumentParser(
     "benchmark",
     description=__doc__,
-    epilog="sections:\n" + "\n".join(f"  {name:<13} {it.__doc__}" for name, it in SECTIONS.items()),
+    epilog="sections:\n" + "\n".join(f"  {name:<14} {it.__doc__}" for name, it in SECTIONS.items()),
     formatter_class=argparse.RawDescriptionHelpFormatter,
 )
-parser.add_argument("data", type=Path, help="holds corel1k, caltech20, scenes, leaves and bsds")
-parser.add_argument("sections", nargs="*", help="by default, all but the last five")
+parser.add_argument("data", type=Path, help="holds the sets that docs/performance.md lists")
+parser.add_argument("sections", nargs="*", help=f"by default, all but the last {len(ON_REQUEST)}")
 parser.add_argument("--queries", type=int, help="use this many queries for quality, and not all")
 parser.add_argument("--size", type=int, default=10_000, help="of a synthetic collection")
 parser.add_argument("--keep", type=Path, help="keep collections in this folder for the next run")
