@@ -278,6 +278,16 @@ def test_what_was_unwanted_does_not_spoil_the_next_search(pets):
     assert "dogs/0.png" in paths(settle(app))
 
 
+def test_an_upload_and_its_box_go_along_to_another_collection(pets, folder):
+    (zoo := ns.Collection.create("zoo")).index(folder / "owls")
+    app = visit(collection="pets", by="look")
+    app.file_uploader[0].upload("mine.png", png(9))
+    app = visit(**settle(app).query_params, like="cats/0.png", box="0,0,48,40")
+    labelled(app.selectbox, "Collection").select("zoo")
+    assert paths(settle(app)) == ranking(zoo, png(9), box=(0, 0, 48, 40), by="look")
+    assert not app.warning
+
+
 def test_a_verified_hit_is_marked_and_boxed_and_the_rest_are_set_apart(pets):
     pets.upload({"poster.jpg": jpeg(poster(1))})
     photo, app = jpeg(snapshot_of(poster(1))), visit(by="object")
