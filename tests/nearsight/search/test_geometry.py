@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,20 @@ def folder(tmp_path_factory):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(jpeg(picture))
     return folder
+
+
+@pytest.fixture(scope="module")
+def indexed(folder, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NEARSIGHT_HOME", str(store := tmp_path_factory.mktemp("indexed")))
+        ns.Collection.create("photos").index(folder)
+    return store
+
+
+@pytest.fixture
+def photos(indexed, home):
+    shutil.copytree(indexed, home, dirs_exist_ok=True)
+    return ns.Collection.open("photos")
 
 
 def verified(result):
@@ -98,7 +114,8 @@ def test_a_signature_is_ranked_by_the_measure_alone(photos):
         photos.search(signature, by="object"),
         photos.search(signature, measure="soft-tnm"),
     )
-    assert ours.hits == plain.hits
+    assert [it.path for it in ours.hits] == [it.path for it in plain.hits]
+    assert verified(ours) == []
 
 
 def test_the_same_form_comes_before_other_pictures_and_is_not_verified(photos):
