@@ -69,7 +69,8 @@ class Search:
 
     def measure(self, candidates: Indices) -> tuple[Indices, Measured]:
         """A distance that can matter to neither the hits nor a reranker is left infinite."""
-        pieces, scorers = Pieces(self.view), [it.scorer for it in [*self.like, *self.unlike]]
+        pieces = Pieces(self.view, self.allowed)
+        scorers = [it.scorer for it in [*self.like, *self.unlike]]
         depth = max([self.top, *(it.depth(self.view, len(candidates)) for it in self.rerankers)])
         if depth >= len(candidates):
             return candidates, Measured.join(list(pieces.each(candidates, partial(score, scorers))))
