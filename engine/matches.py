@@ -20,6 +20,7 @@ from nearsight.engine.probes.subject import (
     unit,
 )
 from nearsight.engine.segmentation.bounds import Place, enclose
+from nearsight.errors import NearsightError
 
 # A name speaks of one region, and a sentence of the whole picture. Text of up to the first number
 # of tokens is read as a name, from the second on as a sentence, and otherwise as some of each.
@@ -33,6 +34,7 @@ _FULL_STOPS = ". 。"  # One at the end blurs what the model reads.
 _SUMMARY_PATCHES, _MUTED = [1, 55, 167], 1e-4
 # Within these distances, 95% of COCO's captions have their photo, and of its boxes a right hit.
 WORDS_REACH, BOX_REACH = 0.7, 0.735
+NO_REGIONS = "Words and boxes are matched to a picture, and a signature is not enough."
 _LIT = 0.5  # The regions in this upper share of an image's range of scores are where it matched.
 
 
@@ -96,6 +98,8 @@ class MatchScorer:
         return enclose(self.match(table).fit[cluster_map(table)])
 
     def distances(self, batch: Batch, chosen: Indices, cutoff: float) -> Floats:
+        if not batch.tables:
+            raise NearsightError(NO_REGIONS)
         found = [self.match(batch.tables[at]).distance for at in chosen.tolist()]
         return np.column_stack([found, np.zeros(len(chosen))])
 

@@ -13,7 +13,6 @@ from nearsight.pairs import Comparable
 from nearsight.search.results import Hit
 
 PictureQuery = Comparable | Image | Hit
-NO_PIXELS = "This needs a picture, and a signature has no pixels."
 
 
 def own_position(snapshot: Snapshot, query: PictureQuery) -> int | None:
@@ -39,7 +38,7 @@ def own_position(snapshot: Snapshot, query: PictureQuery) -> int | None:
 def picture_source(snapshot: Snapshot, query: PictureQuery) -> ImageSource:
     """Something to read the query's pixels from."""
     if isinstance(query, Signature):
-        raise NearsightError(NO_PIXELS)
+        raise NearsightError("This needs a picture, and a signature has no pixels.")
     if isinstance(query, str | os.PathLike) and _file_at(query) is None:
         position = own_position(snapshot, query)
         return query if position is None else snapshot.images([position])[0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Indices
 from nearsight.engine.batch import Batch
-from nearsight.engine.matches import MatchScorer
+from nearsight.engine.matches import NO_REGIONS, MatchScorer
 from nearsight.engine.segmentation.bounds import Place
 from nearsight.engine.settings import ResolvedSettings
 from nearsight.errors import NearsightError
@@ -15,7 +15,7 @@ from nearsight.explanation.side import Side
 from nearsight.loading.snapshot import Snapshot
 from nearsight.loading.view import View
 from nearsight.search.queries.boxes.box import Content
-from nearsight.search.queries.lookup import NO_PIXELS, PictureQuery
+from nearsight.search.queries.lookup import PictureQuery
 from nearsight.search.queries.matches import explain_match, point_of
 from nearsight.search.queries.pictures import subject_side
 
@@ -40,7 +40,7 @@ class BySubject:
     def found_in(self, image: Batch) -> "BySubject":
         """The part of one image that this matches."""
         if not image.tables:
-            raise NearsightError(NO_PIXELS)
+            raise NearsightError(NO_REGIONS)
         scorer = self.scorer.found_in(image.tables[0])
         return replace(self, scorer=scorer, shown=Side(point_of(scorer)))
 
