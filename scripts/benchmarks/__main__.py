@@ -42,7 +42,7 @@ ON_REQUEST = [
     filters.filters,
     objects.object_crowd,
     *[subject.subject, subject.words, subject.subject_boxes, subject.subject_crowd],
-    models.models,
+    *[models.models, models.unrounded],
 ]
 SECTIONS = {section.__name__: section for section in [*USUAL, *ON_REQUEST]}
 
