@@ -22,7 +22,7 @@ def test_an_empty_page_leads_to_making_a_collection(page):
 
 def test_the_server_names_the_first_collection_and_the_address_overrules_it(pets):
     ns.Collection.create("other")
-    assert visit(server={"collection": "pets"}).query_params["collection"] == "pets"
+    assert labelled(visit(server={"collection": "pets"}).selectbox, "Collection").value == "pets"
     assert "No pictures" in words(visit(server={"collection": "pets"}, collection="other"))
 
 
@@ -133,7 +133,7 @@ def test_a_mistake_in_the_address_is_named_and_the_rest_still_works(pets, page, 
     assert "Distance" in words(app) or paths(app) == ranking(pets, "cats/1.png", by="look")
     labelled(app.selectbox, "Measure").select("emd")
     assert not settle(app).warning
-    assert app.query_params["measure"] == "emd"
+    assert app.query_params["measure" if page == "search" else "under"] == "emd"
 
 
 @pytest.mark.parametrize(
