@@ -67,7 +67,9 @@ def _name_for(label: str, known: Iterable[str], key: str) -> str:
         state[key], state[f"{key}-known"] = state.get(f"{key}-known") or "", None
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(label, key=key, placeholder="Type a name", autocomplete="off")
+        name = st.text_input(
+            label, key=key, placeholder="Type a name", autocomplete="off", live=True
+        )
         if options := list(filter(None, known)):
             st.selectbox("Or choose one", options, None, key=f"{key}-known", on_change=fill)
     return name.strip()
@@ -110,7 +112,7 @@ def _offer_to_take_out(collection: ns.Collection, images: Images) -> None:
     """While the filter shows a set, pictures can leave it."""
     for test in filtering.parsed(collection):
         named = (test.field, test.operator) == ("set", "=") and test.value
-        if named and pressed(literal(f"Take out of {named}"), *images, icon=":material/remove:"):
+        if named and pressed(literal(f'Take out of "{named}"'), *images, icon=":material/remove:"):
             _done(collection, collection.remove_from_set(images, named))
 
 

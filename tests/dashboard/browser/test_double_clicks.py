@@ -140,7 +140,7 @@ def test_a_double_click_on_a_picture_or_on_why_does_what_one_click_does(page, pe
     page.goto("/")
     double_click(button(page, "Search with this picture: dogs/2.png"), 60, echo=False)
     expect(page.get_by_text("11 results")).to_be_visible()
-    expect(page.locator("figure").first).to_have_attribute("data-path", "dogs/2.png")
+    assert page.url.endswith("like=dogs%2F2.png")
     double_click(button(page, "Explain this match"), 150, echo=False)
     expect(page.get_by_role("heading", name="Distance")).to_be_visible()
 

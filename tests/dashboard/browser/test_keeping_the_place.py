@@ -68,6 +68,8 @@ def test_a_typed_name_outlasts_tab_and_indexing_and_makes_a_category_or_a_set(pa
     at_rest(page)
     expect(typed).to_have_value("lions")
     typed.fill(MARKUP)
+    page.wait_for_timeout(400)  # A pause in typing sends it.
+    at_rest(page)
     pets.upload({"new.png": png(9)})
     go(page, page.url)  # The page runs again, as it does when indexing ends.
     expect(page.get_by_text("13 pictures")).to_be_attached()

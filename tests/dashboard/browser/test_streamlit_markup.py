@@ -39,7 +39,7 @@ def test_streamlit_still_has_each_element_that_we_name(page, pets):
     for address, names in NAMED_ON.items():
         page.goto(address)
         if "like" in address:
-            page.get_by_label("Select 2.png").check()
+            page.locator("figure").get_by_role("checkbox").first.check()
             button(page, "Measures").click()
         if "collections" in address:
             upload(page, as_file("new.png", png(9)))
