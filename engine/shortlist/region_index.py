@@ -17,6 +17,9 @@ from nearsight.engine.shortlist.selectors import selector_of
 from nearsight.engine.threads import on_new_thread, spread
 
 _QUERY_BITS = 8
+# FAISS takes the vectors' mean from a query too, and errs in proportion to what is left. So queries
+# are made far longer than any mean, which changes no order.
+_QUERY_LENGTH = 1e6
 _GROWTH = 4  # An id may have many of the best vectors, so this many times as many are asked for.
 
 
@@ -71,4 +74,5 @@ class RegionIndex:
                 if len(found) > k or ids[-1] < 0 or asked == self._index.ntotal:
                     return found[found >= 0][:k]
 
-        return spread(best, list(np.asarray(queries, np.float32)))
+        lengths = np.linalg.norm(queries, axis=1, keepdims=True) + 1e-12
+        return spread(best, list(np.asarray(queries * (_QUERY_LENGTH / lengths), np.float32)))

@@ -6,6 +6,7 @@ from nearsight.engine.shortlist.region_index import RegionIndex
 RANDOM = np.random.default_rng(0)
 # An image's vectors have much in common, so that the best few vectors are of fewer images.
 VECTORS = (RANDOM.normal(size=(600, 1, 200)) + RANDOM.normal(size=(600, 9, 200))).astype("f4")
+VECTORS = 20 * (VECTORS + RANDOM.normal(size=200).astype("f4"))  # Long, and far from the origin.
 QUERIES, IDS = RANDOM.normal(size=(30, 200)), np.arange(600) * 7 + 5
 
 
