@@ -42,10 +42,13 @@ class Tables:
     def of(cls, folder: Path, found: pa.Table) -> "Tables":
         ids = _integers(found["id"])
         described = np.flatnonzero(ids >= 0)
+        places = np.zeros((4, len(ids)), np.int64)
+        if not len(described):  # Joining no chunks would import pandas.
+            stamp = hashlib.sha256(ids.tobytes()).digest()
+            return cls(folder, described, ids, stamp, 0, places[:3].T, places[3], [])
         if len(described) < len(ids):
             found = found.filter(pc.is_valid(found["batch"]))
         encoded = found["batch"].combine_chunks().dictionary_encode()
-        places = np.zeros((4, len(ids)), np.int64)
         columns = found["start"], found["stop"], found["checksum"], encoded.indices
         places[:, described] = list(map(_integers, columns))
         stamp = hashlib.sha256(ids.tobytes() + places[2].tobytes()).digest()
