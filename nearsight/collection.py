@@ -243,6 +243,7 @@ class Collection:
         labels: LabelsSource | None = None,
         probes: str | None = None,
         exclude: str | Iterable[str] | None = None,
+        keypoints: bool = True,
         scheduler: str | None = None,
         within: Sequence[Path] | None = None,
         progress: Reporter = quiet,
@@ -256,6 +257,7 @@ class Collection:
             probes: Also compute this probe set now.
             exclude: Patterns of files and folders to leave out, such as "*.png" or "drafts/".
                 They join those that the collection remembers; "" clears those.
+            keypoints: If false, leave them to the dashboard, or to a search by "object".
             scheduler: The address of a Dask scheduler to compute on.
             within: Index nothing outside these folders.
             progress: Is told how far the work has got.
@@ -267,7 +269,7 @@ class Collection:
         if probes and not scheduler:
             models.require(probe_set(probes).scales, reporter(progress))
         with self._store.sole_writer(), workers(scheduler) as pool:
-            indexer = Indexer(self._store, pool, reporter(progress), within)
+            indexer = Indexer(self._store, pool, reporter(progress), within, keypoints)
             return indexer.add(named, given) if sources else indexer.rescan(given)
 
     def upload(

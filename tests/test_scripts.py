@@ -100,17 +100,20 @@ def test_the_models_gpu_runtime_is_installed_only_beside_a_card(clone):
         (
             ["a clone", "--port", "1"],
             [
-                "index --collection=named --probes perceptual -- a clone",
+                "index --no-keypoints --collection=named --probes perceptual -- a clone",
                 "serve --collection=named --port 1",
             ],
         ),
         (
             ["-c", "mine", "a clone", "--semantic"],
-            ["index --collection=mine --probes semantic -- a clone", "serve --collection=mine"],
+            [
+                "index --no-keypoints --collection=mine --probes semantic -- a clone",
+                "serve --collection=mine",
+            ],
         ),
         (
             ["--subject"],
-            ["index --collection=demo --probes subject", "serve --collection=demo"],
+            ["index --no-keypoints --collection=demo --probes subject", "serve --collection=demo"],
         ),
         (["--allow-host", "a.test"], ["serve --collection=demo --allow-host a.test"]),
         (["--collection=mine"], ["serve --collection=mine"]),

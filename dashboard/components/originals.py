@@ -113,7 +113,7 @@ def _in_turn(endpoint: Callable[[Request], Response]) -> Callable[[Request], Awa
     return queued
 
 
-ROUTES = [
+ROUTES: list[Route] = [
     Route("/viewer/picture", _in_turn(_answering(_picture))),
     Route("/viewer/original", _answering(_original)),
     Route("/viewer/details", _answering(_details)),

@@ -97,7 +97,7 @@ def _changed(first: Pixels, second: Pixels, inner: Mask) -> Mask:
     """Grey loses colours and brightening loses highlights, so tones are matched both ways."""
     if np.count_nonzero(inner) < 100:
         return np.zeros_like(inner)
-    a, b = (cv2.GaussianBlur(it, (0, 0), 0.7) for it in (first, second))
+    a, b = (np.asarray(cv2.GaussianBlur(it, (0, 0), 0.7), np.uint8) for it in (first, second))
     gaps = min(_gaps(a, b, inner), _gaps(b, a, inner), key=lambda it: it[inner].mean())
     limit = max(_LEVELS, _TIMES_THE_USUAL * np.percentile(gaps[inner][::5], 75))
     marked = ((gaps > limit) & inner).view(np.uint8)

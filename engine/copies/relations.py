@@ -16,6 +16,7 @@ BURST, FORM, ALMOST = "burst", "same form", "almost the same"
 _ALIKE = 0.55  # The correlation at which a patch of detail agrees.
 _AGREEING = 0.6  # The share of the detail that must.
 _HELD, _SHARED = 0.8, 0.55  # The overlap's share of one of the two, or else of both.
+_LEAST_OVERLAP, _LEAST_DETAIL = 1000, 300  # Pixels.
 _LEFT_OVER = 0.04  # A smaller share outside the overlap may be an error of the alignment.
 _SQUARE = 1.5  # Degrees from a right angle that count as none.
 _ASKEW = 0.012  # Of the diagonal: how far perspective must move a corner.
@@ -43,7 +44,7 @@ def relate(first: Pixels, second: Pixels, placement: Floats) -> Relation | None:
     if (likeness := _likeness(pictures, homography)) < _AGREEING:
         return None
     changes = Changes.of(first, second, placement)
-    inside = warped_mask(np.ones(second.shape[:2], bool), np.linalg.inv(homography), size_of(first))
+    inside = warped_mask(np.ones(second.shape[:2], bool), _back(homography), size_of(first))
     shape = _shape_clues(pictures, homography, (inside, changes.overlap))
     marks, tones = _mark_clues(changes), _tone_clues(changes)
     found = {it.name for it in [*shape, *marks]}
@@ -75,15 +76,21 @@ def _likeness(pictures: tuple[Pixels, Pixels], homography: Floats) -> float:
     sizes = size_of(pictures[0]), size_of(pictures[1])
     if len(seen := Alignment(homography, (_CORNERS, _CORNERS), sizes, False, 0).outline()) < 3:
         return 0.0
-    points = _moved(seen, np.linalg.inv(homography)), seen
-    overlay = Overlay.of(*map(_grey, pictures), Alignment(homography, points, sizes, False, 0))
+    points = _moved(seen, _back(homography)), seen
+    overlay = Overlay.of(
+        _grey(pictures[0]), _grey(pictures[1]), Alignment(homography, points, sizes, False, 0)
+    )
     if max(overlay.shares) < _HELD and min(overlay.shares) < _SHARED:
         return 0.0
-    if np.count_nonzero(overlay.overlap) < 1000:
+    if np.count_nonzero(overlay.overlap) < _LEAST_OVERLAP:
         return 0.0
     correlation, (ours, theirs) = overlay.compare(blur=1.2, window=13)
-    detailed = np.count_nonzero(ours | theirs)
-    return np.count_nonzero((correlation > _ALIKE) & (ours | theirs)) / max(detailed, 300)
+    detailed = correlation[ours | theirs]
+    return int(np.count_nonzero(detailed > _ALIKE)) / max(len(detailed), _LEAST_DETAIL)
+
+
+def _back(homography: Floats) -> Floats:
+    return np.linalg.inv(homography).astype(float)
 
 
 def _moved(points: Floats, homography: Floats) -> Floats:

@@ -30,12 +30,16 @@ def index(
         Option(metavar="FILE", help="A CSV or Excel file of paths, with categories or fields."),
     ] = None,
     probes: Annotated[
-        str | None, Option(metavar="SET", help="Also compute this probe set, such as semantic.")
+        str | None, Option(metavar="SET", help="Also compute this probe set, such as subject.")
     ] = None,
     exclude: Annotated[
         list[str] | None,
         Option(metavar="GLOB", help='Leave out what matches, now and in rescans. "" clears them.'),
     ] = None,
+    keypoints: Annotated[
+        bool,
+        Option(help="Find keypoints now, or leave them to the dashboard or a search by object."),
+    ] = True,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
@@ -49,6 +53,7 @@ def index(
                 labels=labels,
                 probes=probes,
                 exclude=exclude,
+                keypoints=keypoints,
                 scheduler=scheduler,
                 progress=progress,
             )

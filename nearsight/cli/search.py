@@ -114,5 +114,7 @@ def search(
 
 
 def _remark(hit: "ns.Hit") -> str:
+    if hit.distance == 0:  # The example itself needs none.
+        return ""
     place = "at {},{},{},{}".format(*hit.box) if hit.box else ""
     return " ".join(filter(None, ["verified" * hit.verified, "weak" * hit.weak, place]))

@@ -64,6 +64,7 @@ class Indexer:
     workers: Workers
     progress: Reporter
     within: Roots = None
+    keypoints: bool = True
 
     def add(self, named: Sequence[Path], extras: Extras) -> IndexReport:
         """Also finishes earlier calls that named only these sources."""
@@ -176,7 +177,7 @@ class Indexer:
         report.labels_files = offers.labels_files(store, listings)
         for job, _ in done:
             job.end()
-        second_pass(store, self.workers, self.progress)
+        second_pass(store, self.workers, self.progress, self.keypoints)
         return report
 
     def _with_uploads(self, listings: list[Listing], delivered: list[str]) -> list[Listing]:

@@ -85,12 +85,14 @@ def _wants_keypoints(store: CollectionStore, settings: ResolvedSettings, at_once
     return missing > 0
 
 
-def second_pass(store: CollectionStore, workers: Workers, progress: Reporter) -> None:
+def second_pass(
+    store: CollectionStore, workers: Workers, progress: Reporter, keypoints: bool
+) -> None:
     """Give new images their keypoints, and what a model has already given the others.
 
     A pass that is under way elsewhere comes to them in its turn.
     """
-    if any(waiting(store)) and not is_under_way(store, KEYPOINTS):
+    if keypoints and any(waiting(store)) and not is_under_way(store, KEYPOINTS):
         with sole_pass(store, KEYPOINTS, progress):
             complete_keypoints(store, workers, progress)
     for recipe in _by_models(store):

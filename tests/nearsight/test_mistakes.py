@@ -89,7 +89,7 @@ def test_what_is_natural_is_accepted(line, right):
         ("c.search(CAT, category=['cats', 'dogs'])", "no category"),
         ("c.answer(CAT)", "ns.Request"),
         ("c.images(start='a')", "whole numbers"),
-        ("c.explain([CAT, CAT], CAT)", "not list"),
+        ("c.explain(CAT, [CAT, CAT])", "not list"),
         ("c.evaluate([ns.Settings('emd')], nonsense=1)", '"nonsense" is not a setting'),
         ("c.evaluate([{'measure': 'emd'}])", "ns.Settings"),
         ("c.evaluate(queries=[CAT])", "whole number"),

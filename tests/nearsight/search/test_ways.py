@@ -85,7 +85,9 @@ def test_auto_goes_by_subject_only_when_that_costs_no_download_and_no_picture(
 ):
     assert photos.resolve().probes == "perceptual"
     photos.index(probes="subject")
-    assert photos.resolve().probes == "subject"
+    (folder / "later.png").write_bytes(png(40))
+    photos.index()
+    assert (photos.resolve().probes, photos.count_described()) == ("subject", 7)
     with monkeypatch.context() as patched:
         patched.setattr(readiness, "download_size", lambda _: 1)
         assert photos.resolve().probes == "perceptual"
@@ -95,7 +97,7 @@ def test_auto_goes_by_subject_only_when_that_costs_no_download_and_no_picture(
         photos.index()
     assert photos.resolve().probes == "subject"
     shutil.rmtree(folder)
-    assert (len(photos.search("a/0.png").hits), photos.resolve().probes) == (7, "perceptual")
+    assert (len(photos.search("a/0.png").hits), photos.resolve().probes) == (8, "perceptual")
 
 
 @pytest.mark.parametrize(
@@ -119,3 +121,11 @@ def test_the_query_itself_makes_no_result_strong_and_a_verified_hit_does(photos)
         (False, True),
     ]
     assert said["hits"][0]["box"] == pytest.approx([100, 50, 400, 300], abs=6)
+
+
+def test_keypoints_can_be_left_for_later(folder):
+    photos = ns.Collection.create("photos")
+    photos.index(folder, keypoints=False)
+    assert (photos.is_prepared(), photos.is_prepared(by="object")) == (True, False)
+    photos.index()
+    assert photos.is_prepared(by="object")
