@@ -17,7 +17,7 @@ def marked(side: ns.RelatedSide) -> Pixels:
         np.where(side.shared[..., None], side.picture, faded),
         max(max(side.shared.shape) // 250, 1),
     )
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (10 * line + 1,) * 2)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (max(16 * line + 1, 23),) * 2)
     around = cv2.dilate(side.changed.view(np.uint8), disc)
     rings, _ = cv2.findContours(around, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     for colour, times in _RINGS:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearsight.engine.arrays import Floats, Mask, Pixels
-from nearsight.engine.copies.changes import Changes, in_pixels
+from nearsight.engine.copies.changes import Changes, in_pixels, refined
 from nearsight.engine.keypoints.agreement import Overlay, size_of, warped_mask
 from nearsight.engine.keypoints.alignment import Alignment
 from nearsight.engine.keypoints.verification import is_printed
@@ -44,6 +44,8 @@ def relate(first: Pixels, second: Pixels, placement: Floats) -> Relation | None:
     if (likeness := _likeness(pictures, homography)) < _AGREEING:
         return None
     changes = Changes.of(first, second, placement)
+    if _mark_clues(changes):  # An alignment that is off by a pixel or two leaves marks as well.
+        changes = Changes.of(first, second, refined(first, second, placement))
     inside = warped_mask(np.ones(second.shape[:2], bool), _back(homography), size_of(first))
     shape = _shape_clues(pictures, homography, (inside, changes.overlap))
     marks, tones = _mark_clues(changes), _tone_clues(changes)

@@ -47,7 +47,7 @@ def _show_pair(collection: ns.Collection, number: int, pair: ns.Related) -> None
             _show_differences(pair)
     cards = [Card(it, note=f"{it.width}×{it.height}, {size(it.file_size)}") for it in pair.images]
     ticked = selecting.selection(collection)
-    grid(collection, cards, f"pair-{number}", SEARCH, (), ticked, 170, whole=True)
+    grid(collection, cards, f"pair-{number}", SEARCH, (), ticked, 230, whole=True)
 
 
 def show(collection: ns.Collection, where: tuple[str, ...]) -> None:
