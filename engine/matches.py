@@ -26,7 +26,8 @@ from nearsight.errors import NearsightError
 # of tokens is read as a name, from the second on as a sentence, and otherwise as some of each.
 _NAME_TO_SENTENCE = 3, 10
 # The whole picture's weight beside its best region's. Half or twice each does nearly as well.
-_WHOLE_FOR_A_NAME, _WHOLE_FOR_A_SENTENCE, _WHOLE_FOR_A_BOX = 0.5, 6.0, 0.3
+_WHOLE_FOR_A_NAME, _WHOLE_FOR_A_SENTENCE, _WHOLE_FOR_A_BOX = 0.5, 3.0, 0.3
+_REGIONS_FOR_A_SENTENCE = 3  # It names several things, so the best few are averaged.
 _COMMON_NOUN = 0.5  # Any object answers a little to any noun. So much of that is taken from a name.
 _WORDS_GAIN = 3.0  # Words and pictures are never very near, so this makes them score as a box does.
 _FULL_STOPS = ". 。"  # One at the end blurs what the model reads.
@@ -55,13 +56,14 @@ class Match:
 
 @dataclass(frozen=True, eq=False)
 class MatchScorer:
-    """Scores an image by its best region and, with the weight `whole`, by all of it.
+    """Scores an image by its `best` few regions and, with the weight `whole`, by all of it.
 
     A score is a product with `vector`. An image with nothing to do with it is about 1 away.
     """
 
     vector: Singles
     whole: float
+    best: int = 1
 
     @classmethod
     def of_words(cls, text: str) -> "MatchScorer":
@@ -70,7 +72,8 @@ class MatchScorer:
         vector = np.pad(siglip2.words([text])[0], (0, WIDTH - siglip2.WIDTH))
         vector -= _COMMON_NOUN * (1 - length) * centres().noun
         whole = _WHOLE_FOR_A_NAME ** (1 - length) * _WHOLE_FOR_A_SENTENCE**length
-        return cls(_WORDS_GAIN * unit(vector), float(whole))
+        best = round(_REGIONS_FOR_A_SENTENCE**length)
+        return cls(_WORDS_GAIN * unit(vector), float(whole), best)
 
     @classmethod
     def of_box(cls, picture: Pixels, crop: Pixels, place: Place) -> "MatchScorer":
@@ -90,7 +93,8 @@ class MatchScorer:
     def match(self, table: Array) -> Match:
         products = np.einsum("nw,w->n", table[:, :WIDTH].astype(np.float32), self.vector)
         scores = products.astype(np.float64) / STEPS
-        score = (scores[1:].max() + self.whole * scores[0]) / (1 + self.whole)
+        best = np.sort(scores[1:])[-self.best :].mean()
+        score = (best + self.whole * scores[0]) / (1 + self.whole)
         return Match(float(scores[0]), scores[1:], float(np.exp(-score)))
 
     def place(self, table: Array) -> Place:

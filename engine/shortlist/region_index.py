@@ -10,6 +10,7 @@ from typing import Any
 
 import faiss
 import numpy as np
+import pyarrow as pa
 
 from nearsight.engine.arrays import Array, Indices
 from nearsight.engine.devices import one_thread
@@ -40,8 +41,8 @@ class RegionIndex:
 
     @classmethod
     def from_bytes(cls, data: memoryview) -> "RegionIndex":
-        with one_thread():
-            return cls(faiss.deserialize_index(np.frombuffer(data, np.uint8)))
+        with one_thread():  # `deserialize_index` would make one more copy of it all.
+            return cls(faiss.read_index(faiss.PyCallbackIOReader(pa.BufferReader(data).read)))
 
     def to_bytes(self) -> bytes:
         return bytes(faiss.serialize_index(self._index).data)

@@ -21,7 +21,7 @@ class MatchExplanation(Explanation):
         words: What was asked for, or `None` for a box.
         shares: How much of the match each region of `right` carries. They add up to 1.
         box: Where the match lies in `right`: X, Y, width and height, as shares of its sides.
-        whole: The share that the whole picture has in the distance, beside the best region.
+        whole: The share that the whole picture has in the distance, beside the best regions.
 
     Example:
         >>> photos.explain(ns.Words("a cat"), "cat.jpg").shares.argmax()  # doctest: +SKIP
@@ -52,7 +52,7 @@ class MatchExplanation(Explanation):
     def account(self) -> str:
         return (
             f"A pretrained model scores each region, and the whole picture, against {self._query}. "
-            f"The best region counts for {1 - self.whole:.0%} and the whole for {self.whole:.0%}. "
+            f"The best part counts for {1 - self.whole:.0%} and the whole for {self.whole:.0%}. "
             "A picture that has nothing to do with the query is about 1 away."
         )
 

@@ -218,7 +218,9 @@ def _best_for(texts: Sequence[str], tables: Tables) -> np.ndarray:
     for some in np.array_split(tables.described, len(tables.described) // _BATCH + 1):
         rows = np.concatenate(tables.read(some))[:, :WIDTH].astype(np.float32)
         products = (rows @ vectors.T).reshape(len(some), 1 + REGIONS, -1)
-        scores.append(products[:, 1:].max(axis=1) + wholes * products[:, 0])
+        ranked = np.sort(products[:, 1:], axis=1).T
+        best = [row[-it.best :].mean(axis=0) for it, row in zip(scorers, ranked, strict=True)]
+        scores.append(np.transpose(best) + wholes * products[:, 0])
     return np.concatenate(scores).T
 
 

@@ -11,14 +11,14 @@ TABLES = [random_table(seed, regions) for seed, regions in enumerate([16, 1, 7, 
 SOUGHT = subject.unit(TABLES[2][4, : subject.WIDTH].astype(np.float32))
 
 
-@pytest.mark.parametrize("whole", [0, 0.5, 6])
-def test_a_distance_comes_from_the_best_region_and_the_whole_picture(whole):
+@pytest.mark.parametrize(("whole", "best"), [(0, 1), (0.5, 1), (3, 3)])
+def test_a_distance_comes_from_the_best_region_and_the_whole_picture(whole, best):
     def right(table):
         picture, *regions = table[:, : subject.WIDTH] @ SOUGHT.astype(float) / subject.STEPS
-        return np.exp(-np.average([max(regions), picture], weights=[1, whole]))
+        return np.exp(-np.average([np.mean(sorted(regions)[-best:]), picture], weights=[1, whole]))
 
     batch = Batch.of_tables(TABLES, ns.Settings("irm", "subject").resolved())
-    found = MatchScorer(SOUGHT, whole).distances(batch, np.array([3, 2, 1]), np.inf)
+    found = MatchScorer(SOUGHT, whole, best).distances(batch, np.array([3, 2, 1]), np.inf)
     assert found[:, 0] == pytest.approx([right(TABLES[at]) for at in (3, 2, 1)], abs=1e-6)
 
 

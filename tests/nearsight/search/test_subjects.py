@@ -74,10 +74,9 @@ def test_words_find_a_small_thing_and_light_it(photos):
 
 
 def test_words_join_a_picture_or_say_what_is_unwanted(photos):
-    alone = names(photos.search(words="cat"))
-    assert alone[0] != "rocket-and-cat"
-    joined = names(photos.search("rocket.png", words="cat"))
-    assert next(it for it in joined if it != "rocket") == "rocket-and-cat"
+    assert names(photos.search("grey-cat.png"))[1] == "cat"
+    joined = names(photos.search("grey-cat.png", words="rocket"))
+    assert next(it for it in joined if it != "grey-cat") == "rocket-and-cat"
     assert names(photos.search(words="astronaut"))[0] == "astronaut"
     assert names(photos.search(words="space flight", unlike_words="woman"))[0] != "astronaut"
     like = ["rocket.png", ns.Words("cat")]
@@ -142,3 +141,25 @@ def test_a_shortlist_has_the_best_hits(photos, query):
     quick = photos.search(**search, shortlist=3)
     assert quick.shortlisted
     assert quick.hits == photos.search(**search).hits
+
+
+def test_words_and_boxes_cannot_be_matched_to_a_signature(photos):
+    signature = photos.explain("cat.png", "coffee.png", by="subject").left.signature
+    with pytest.raises(ns.NearsightError, match="signature is not enough"):
+        photos.explain([ns.Words("cat"), "cat.png"], signature)
+    assert names(photos.search(signature, words="cat"))[0] == "cat"
+
+
+def test_a_cluster_describes_and_ranks_as_this_process_does(photos, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    write_subjects(tmp_path)
+    remote, quiet = ns.Collection.create("remote"), {"dashboard_address": "127.0.0.1:0"}
+    options = {"threads_per_worker": 1, "dashboard_address": None, "scheduler_kwargs": quiet}
+    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", **options) as cluster:
+        remote.index(tmp_path, probes="subject", scheduler=cluster.scheduler_address)
+        for paths, category in (["cat.png", "grey-cat.png"], "cats"), (["coffee.png"], "drinks"):
+            remote.set_category(paths, category)
+        [scores] = remote.evaluate(by="subject", scheduler=cluster.scheduler_address).results
+    assert scores.map == 1
+    found = (it.search("cat.png", by="subject").hits for it in (photos, remote))
+    assert all(a.distance == b.distance for a, b in zip(*found, strict=True))
