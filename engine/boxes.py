@@ -74,7 +74,8 @@ class PartScorer:
     def _received(self, image: Batch) -> tuple[float, Floats]:
         """The best part's share, and how much of that part goes to each point of one image."""
         part, matching, _ = self.best_match(image)
-        return part.share, np.bincount(matching.sinks, matching.amounts, len(image[0].mass))
+        received = np.bincount(matching.sinks, matching.amounts, len(image[0].mass))
+        return part.share, received.astype(float)
 
     def found_in(self, image: Batch) -> tuple[Part, Indices]:
         """The regions of one image that the part is matched to, as a part to search with.

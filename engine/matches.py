@@ -73,7 +73,7 @@ class MatchScorer:
         vector -= _COMMON_NOUN * (1 - length) * centres().noun
         whole = _WHOLE_FOR_A_NAME ** (1 - length) * _WHOLE_FOR_A_SENTENCE**length
         best = round(_REGIONS_FOR_A_SENTENCE**length)
-        return cls(_WORDS_GAIN * unit(vector), float(whole), best)
+        return cls(np.asarray(_WORDS_GAIN * unit(vector), np.float32), float(whole), best)
 
     @classmethod
     def of_box(cls, picture: Pixels, crop: Pixels, place: Place) -> "MatchScorer":
