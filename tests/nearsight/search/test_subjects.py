@@ -74,9 +74,9 @@ def test_words_find_a_small_thing_and_light_it(photos):
 
 
 def test_words_join_a_picture_or_say_what_is_unwanted(photos):
-    assert names(photos.search("grey-cat.png"))[1] == "cat"
-    joined = names(photos.search("grey-cat.png", words="rocket"))
-    assert next(it for it in joined if it != "grey-cat") == "rocket-and-cat"
+    for asked, other in ("coffee", "astronaut"), ("astronaut", "coffee"):
+        joined = names(photos.search("cat.png", words=asked))
+        assert max(map(joined.index, [asked, "grey-cat"])) < joined.index(other)
     assert names(photos.search(words="astronaut"))[0] == "astronaut"
     assert names(photos.search(words="space flight", unlike_words="woman"))[0] != "astronaut"
     like = ["rocket.png", ns.Words("cat")]
