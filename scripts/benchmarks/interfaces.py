@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,7 @@ def commands(bench: Bench) -> None:
         "list": ["list"],
         "search with a stored image": ["search", stored, "-c", "corel1k"],
         "search with a new image": ["search", fresh, "-c", "corel1k"],
+        "search by look with a new image": ["search", fresh, "-c", "corel1k", "--by", "look"],
         "compare": ["compare", stored, fresh],
     }.items():
         report(name, duration(np.median([command(*arguments)[0] for _ in range(5)])))
@@ -111,7 +113,10 @@ def sizes(bench: Bench) -> None:
             photos, queries = ns.Collection.open("timed"), sorted(Path(folder).iterdir())
             report(f"{name}, `index`", f"{duration(taken)}, {memory:.0f} MB")
             report(f"{name}, a signature", spread_of(timings(ns.signature, queries)))
-            report(f"{name}, a search of the 100", spread_of(timings(photos.search, queries)))
+            report(
+                f"{name}, a search of the 100",
+                spread_of(timings(partial(photos.search, by="look"), queries)),
+            )
             photos.delete()
 
 
@@ -138,17 +143,18 @@ def features(bench: Bench) -> None:
             if name not in REGION_MEASURES
         },
         "diffusion": lambda it: photos.search(it, diffuse=True),
-        "a box": lambda it: photos.search(it, box=(40, 40, 150, 150)),
+        "a box": lambda it: photos.search(it, box=(40, 40, 150, 150), by="look"),
         "three examples and two unwanted": lambda it: photos.search(
-            [it, *images[:2]], unlike=images[2:4]
+            [it, *images[:2]], unlike=images[2:4], by="look"
         ),
-        "explain tnm": lambda it: photos.explain(it, images[0]),
+        "explain tnm": lambda it: photos.explain(it, images[0], measure="tnm"),
         "explain emd": lambda it: photos.explain(it, images[0], measure="emd"),
     }
     epsilon = ns.Settings().resolved().epsilon
     for name, call in calls.items():
         report(name, spread_of(timings(call, images)))
     report("duplicates", duration(seconds(photos.duplicates)))
+    report("related pictures", duration(seconds(photos.related)))
     report("the map", duration(seconds(photos.layout)))
     leaves = ns.Collection.open("100 leaves and bsds", create=True)
     leaves.index(*bench.files("leaves")[:100], bench.data / "bsds/images")

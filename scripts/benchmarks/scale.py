@@ -73,7 +73,7 @@ def _searching(bench: Bench, photos: ns.Collection, recall_queries: int) -> None
     ]
     report(
         "first search, which builds the FAISS index",
-        duration(seconds(lambda: photos.search(queries[0]))),
+        duration(seconds(lambda: photos.search(queries[0], by="look"))),
     )
     small = bench.collection("corel1k")
     for measure in REGION_MEASURES:
@@ -96,7 +96,7 @@ def _searching(bench: Bench, photos: ns.Collection, recall_queries: int) -> None
         [sys.executable, "-c", _OPEN, photos.name], capture_output=True, check=True
     )
     report("opening it, to a page of the gallery", duration(float(opened.stdout)))
-    taken, memory = command("search", queries[0].path, "-c", photos.name)
+    taken, memory = command("search", queries[0].path, "-c", photos.name, "--by", "look")
     report("`nearsight search` as a whole process", f"{duration(taken)}, {memory:.0f} MB")
 
 
@@ -121,7 +121,10 @@ def pictures(bench: Bench) -> None:
             f"bytes an image in {kind}",
             f"{sum(it.stat().st_size for it in stored if it.is_file()) / len(photos):,.0f}",
         )
-    boxed, queries = partial(photos.search, box=(48, 32, 96, 64)), bench.sample(photos.images(), 10)
+    boxed, queries = (
+        partial(photos.search, box=(48, 32, 96, 64), by="look"),
+        bench.sample(photos.images(), 10),
+    )
     shares = [len({*boxed(it).hits} & {*boxed(it, exact=True).hits}) / 20 for it in queries]
     report("a box", f"{spread_of(timings(boxed, queries))}, recall {np.mean(shares):.3f}")
     report("evaluating 50 queries", duration(seconds(lambda: photos.evaluate(queries=50))))
