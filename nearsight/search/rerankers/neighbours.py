@@ -66,7 +66,7 @@ def _seeds(ranking: Ranking, nodes: Indices) -> tuple[list[Indices], list[Indice
     """
     distances, _, gaps = (values[:, : len(nodes)] for values in ranking.measured)
     like, unlike = distances[: ranking.wanted], distances[ranking.wanted :]
-    fit = [*[(unlike > 0).all(axis=0)] * len(like), *(unlike < like.min(axis=0))]
+    fit = np.vstack([*[(unlike > 0).all(axis=0)] * len(like), unlike < like.min(axis=0)])
     orders = np.lexsort((gaps, distances))
     seeds = [nodes[order[kept[order]]] for order, kept in zip(orders, fit, strict=True)]
     return seeds[: ranking.wanted], seeds[ranking.wanted :]
