@@ -106,7 +106,7 @@ def search(
     columns = ["Rank", "Distance", "Category", "Path", *["Note"] * any(row[-1] for row in rows)]
     print_table(columns, (row[: len(columns)] for row in rows))
     if not result.hits:
-        note("There are no images to show.")
+        note(" ".join(["There are no images to show.", *result.caveats]))
         return
     note(result.account + (f" Try --by {result.advice}." if result.advice else ""))
     outcome = f"{result.settings.label}: {'exact' if result.exact else 'not exact'}."

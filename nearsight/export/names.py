@@ -1,5 +1,6 @@
 """Names for exported files, which work on any system and replace no other."""
 
+import re
 import unicodedata
 from pathlib import PurePosixPath
 
@@ -9,33 +10,34 @@ _LONGEST_STEM, _LONGEST_SUFFIX = 200, 10  # A name has room for 255 bytes.
 
 
 def _portable(part: str) -> str:
-    name = PurePosixPath(names.portable(unicodedata.normalize("NFC", part)))
+    shown = re.sub(r"^\.", "_", unicodedata.normalize("NFC", part))  # A dot would hide it.
+    name = PurePosixPath(names.portable(shown))
     suffix = name.suffix[:_LONGEST_SUFFIX]
     stem = name.stem.encode()[:_LONGEST_STEM].decode(errors="ignore")
     return names.portable(stem + suffix)  # Cutting may have left a space at the end.
 
 
 class FreeNames:
-    """Gives out relative paths. One that is taken gets a number."""
+    """Gives out relative paths. One that is taken gets a number, as does another folder's."""
 
     def __init__(self, *files: str) -> None:
-        self._is_folder = dict.fromkeys(files, False)
-        self._last: dict[tuple[str, bool], int] = {}  # Or many namesakes would take quadratic time.
+        self._taken = set(files)
+        self._folders: dict[tuple[PurePosixPath, str], PurePosixPath] = {}
+        self._last: dict[str, int] = {}  # Or many namesakes would take quadratic time.
 
     def take(self, name: str) -> str:
-        path, parts = PurePosixPath(), [it for it in name.split("/") if it]
-        for depth, part in enumerate(map(_portable, parts), start=1):
-            path = self._free(path / part, is_folder=depth < len(parts))
-        return str(path)
+        path, (*folders, file) = PurePosixPath(), filter(None, name.split("/"))
+        for part in folders:
+            if (path, part) not in self._folders:
+                self._folders[path, part] = self._free(path / _portable(part))
+            path = self._folders[path, part]
+        return str(self._free(path / _portable(file)))
 
-    def _free(self, wanted: PurePosixPath, is_folder: bool) -> PurePosixPath:
-        asked = str(wanted).casefold(), is_folder
+    def _free(self, wanted: PurePosixPath) -> PurePosixPath:
+        asked = str(wanted).casefold()
         while True:
-            number = self._last.setdefault(asked, 1)
+            number = self._last[asked] = self._last.get(asked, 0) + 1
             path = wanted.with_stem(f"{wanted.stem} ({number})") if number > 1 else wanted
-            if (key := str(path).casefold()) not in self._is_folder:
-                self._is_folder[key] = is_folder
+            if (key := str(path).casefold()) not in self._taken:
+                self._taken.add(key)
                 return path
-            if is_folder and self._is_folder[key]:
-                return path
-            self._last[asked] += 1

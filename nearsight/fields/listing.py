@@ -21,7 +21,7 @@ def labels_csv(snapshot: Snapshot, positions: Indices, gps: bool) -> bytes:
     """What files say themselves is left out: imported again, it would outlast a change to them."""
     rows = list(zip(*(snapshot.column(it, positions) for it in ("path", "category")), strict=True))
     given = [
-        {name: it for name, it in fields.items() if gps or not names.is_position(name)}
+        {name: it for name, it in fields.items() if gps or not names.is_position(name, it)}
         for fields in snapshot.given(positions)
     ]
     return _table(["path", "category"], rows, given)

@@ -93,7 +93,9 @@ def encode_jpeg(rgb: NDArray[np.uint8], longest_side: int) -> bytes:
 
     image = Image.fromarray(rgb)
     side = min(longest_side, 65_500)  # The most that a JPEG can hold.
-    image.thumbnail((side, side), Image.Resampling.HAMMING)
+    if (scale := side / max(image.size)) < 1:  # Pillow's `thumbnail` can leave a side of 0.
+        size = [max(round(it * scale), 1) for it in image.size]
+        image = image.resize(size, Image.Resampling.HAMMING, reducing_gap=2.0)
     return bytes(imagecodecs.jpeg8_encode(np.asarray(image), 85))
 
 

@@ -70,13 +70,13 @@ class Image:
         found = own | {"width": self.width, "height": self.height} | self._further()
         ordered = dict.fromkeys(BUILT_IN) | found
         return {
-            at: it for at, it in ordered.items() if it not in (None, "") and not is_position(at)
+            at: it for at, it in ordered.items() if it not in (None, "") and not is_position(at, it)
         }
 
     @property
     def gps(self) -> dict[str, Value]:
         """The fields that say where it was taken, such as latitude. `fields` leaves them out."""
-        return {name: it for name, it in self._further().items() if is_position(name)}
+        return {name: it for name, it in self._further().items() if is_position(name, it)}
 
     @property
     def file_size(self) -> int:

@@ -96,7 +96,8 @@ class Where:
             )
         if found[3].startswith(("<", ">", "=", "~")):
             raise NearsightError(
-                f"{test!r:.60} has no known operator; use =, !=, <, <=, >, >= or ~."
+                f"{test!r:.60} has no known operator; use =, !=, <, <=, >, >= or ~. "
+                "Put a value that starts with one in double quotes."
             )
         return cls(_unquoted(found[1]), found[2].replace("==", "="), _unquoted(found[3]))
 

@@ -42,7 +42,7 @@ def test_a_file_that_is_lost_is_listed_as_missing_and_not_counted(photos, tmp_pa
 def test_names_unpack_anywhere_and_replace_nothing(photos):
     names = ["..\\a.png", "=b|c.png", "=B?c.png", "list.csv"]
     export = ns.Export.of_images([replace(photos.images()[0], path=name) for name in names])
-    assert list(unpacked(export))[1:] == [".._a.png", "=b_c.png", "=B_c (2).png", "list (2).csv"]
+    assert list(unpacked(export))[1:] == ["_._a.png", "=b_c.png", "=B_c (2).png", "list (2).csv"]
     assert b"'=b|c.png" in export.csv
 
 

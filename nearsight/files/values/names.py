@@ -20,8 +20,10 @@ LONGEST = 200
 _POSITION_WORD = re.compile(
     r"gps|latitud|longitud|^geo ?(location|position|tag|point|hash)s?$"
     r"|^((geo|decimal|center|centre|location) )?(lat|lon|lng|long|lat ?(lon|lng|long))"
-    r"( (deg|degrees|dd|wgs ?84))?$|^(coordinates|coords)$"
+    r"( (deg|degrees|dd|wgs ?84))?$|^coords$"
+    r"|(breiten|längen|breedte|lengte)gra+d|^[ck]o[oö]rd(inat|onn|enad)"
 )
+_DEGREES = re.compile(r"[-+]?\d{1,2}[.,]\d{3,}°? ?[NS]?[,; ] *[-+]?1?\d{1,2}[.,]\d{3,}")
 _DATE_WORD = re.compile(r"\b(taken|date[ds]?|datetime|datum|fecha|created|acquired|when)\b|datum$")
 _NUMBERING_WORD = re.compile(
     r"\b(id|no|nr|number|accession|inventory|inv|ref|reference|code|sku|isbn|zip|postcode|phone"
@@ -55,9 +57,14 @@ def _words(name: str) -> str:
 
 
 @lru_cache(1024)
-def is_position(name: str) -> bool:
-    """Whether a field tells where on Earth a picture was taken."""
+def _names_a_position(name: str) -> bool:
     return bool(_POSITION_WORD.search(_words(name)))
+
+
+def is_position(name: str, value: object = None) -> bool:
+    """Whether a field tells where on Earth a picture was taken."""
+    in_degrees = isinstance(value, str) and _DEGREES.match(value.lstrip("( "))
+    return bool(in_degrees) or _names_a_position(name)
 
 
 def suggests_dates(name: str) -> bool:
