@@ -130,7 +130,7 @@ def boxes(bench: Bench) -> None:
         photos, random, found = bench.collection(name), np.random.default_rng(0), []
         for image in bench.sample(photos.images(), bench.queries or 300):
             width, height = image.width // 2, image.height // 2
-            x, y = random.integers(0, (width + 1, height + 1))
+            x, y = random.integers(0, (width + 1, height + 1)).tolist()
             crop = jpeg(Image.open(image.file).crop((x, y, x + width, y + height)))
             asks = (image, (x, y, width, height)), (crop, (0, 0, width, height))
             results = (photos.search(query, box=box, top=5, by="look") for query, box in asks)
