@@ -9,13 +9,13 @@ from nearsight.engine.settings import GEOMETRY, MODEL_PROBES, ResolvedSettings
 from nearsight.search.queries import Box, Query, Words
 from nearsight.search.results import Result
 
-# By measure and probes, the distance within which 95% of photos have another of their category.
-# `scripts/experiments/reaches.py` prints these rows.
+# The distances within which most photos have another of their category, from
+# `scripts/experiments/reaches.py`.
 _REACHES = {
-    ("tnm", "perceptual"): 0.88,
-    ("soft-tnm", "perceptual"): 0.72,
-    ("tnm", "subject"): 0.4,
-    ("emd", "subject"): 0.66,
+    "perceptual": {"tnm": 0.866, "soft-tnm": 0.686, "emd": 0.787, "irm": 0.827},
+    "paper": {"tnm": 0.542, "soft-tnm": 0.587, "emd": 0.948, "irm": 1.03},
+    "subject": {"tnm": 0.469, "soft-tnm": 0.621, "emd": 0.644, "irm": 0.647},
+    "semantic": {"soft-tnm": 0.821, "emd": 0.906, "irm": 0.913},
 }
 _NOTHING_SHARED = 0.999  # With an ε, a distance of 1 says that no part of the two is alike.
 
@@ -26,7 +26,7 @@ def _reach(settings: ResolvedSettings, query: Query) -> float:
         return WORDS_REACH
     if isinstance(query, Box):
         return BOX_REACH if settings.probes == SUBJECT.name else float("inf")
-    known = _REACHES.get((settings.measure, settings.probes or ""))
+    known = _REACHES.get(settings.probes or "", {}).get(settings.measure)
     if known is not None and settings.epsilon == settings.usual_epsilon:
         return known
     return _NOTHING_SHARED if settings.epsilon is not None else float("inf")

@@ -45,15 +45,18 @@ def command(*arguments: object, cores: int = THREADS) -> tuple[float, float]:
     return time.perf_counter() - started, int(done.stdout.split()[-1]) / 1024
 
 
-def _index_anew(*folders: Path, cores: int = THREADS) -> tuple[float, float]:
+def _index_anew(
+    *folders: Path, cores: int = THREADS, keypoints: bool = False
+) -> tuple[float, float]:
     try:
-        return command("index", *folders, "--collection", "timed", cores=cores)
+        second_pass = "--keypoints" if keypoints else "--no-keypoints"
+        return command("index", *folders, "--collection", "timed", second_pass, cores=cores)
     finally:
         ns.Collection.open("timed").delete()
 
 
 def indexing(bench: Bench) -> None:
-    """`nearsight index` as a whole process."""
+    """`nearsight index` as a whole process, until the pictures can be searched unless said."""
     files, _ = bench.files("corel1k"), _index_anew(bench.data / "corel1k" / "beach")
     for name, sets in ("corel1k", ["corel1k"]), ("the three labelled sets", LABELLED):
         folders, count = [bench.data / it for it in sets], sum(map(len, map(bench.files, sets)))
@@ -62,6 +65,8 @@ def indexing(bench: Bench) -> None:
         report(f"{name} on one core", f"{duration(alone / count)} a photo")
         figures = f"{duration(together)}, {alone / together:.2f}x, {memory:.0f} MB"
         report(f"{name} on {THREADS} cores", figures)
+    taken, memory = _index_anew(bench.data / "corel1k", keypoints=True)
+    report(f"corel1k with keypoints, on {THREADS} cores", f"{duration(taken)}, {memory:.0f} MB")
     with tempfile.TemporaryDirectory() as folder:
         large = [Path(folder, f"{number}.jpg") for number in range(20)]
         for file, source in zip(large, bench.sample(files, 20), strict=True):
@@ -109,7 +114,7 @@ def sizes(bench: Bench) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for file in files:
                 Path(folder, file.name).write_bytes(jpeg(Image.open(file).resize(size)))
-            taken, memory = command("index", folder, "--collection", "timed")
+            taken, memory = command("index", folder, "--collection", "timed", "--no-keypoints")
             photos, queries = ns.Collection.open("timed"), sorted(Path(folder).iterdir())
             report(f"{name}, `index`", f"{duration(taken)}, {memory:.0f} MB")
             report(f"{name}, a signature", spread_of(timings(ns.signature, queries)))

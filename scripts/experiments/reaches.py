@@ -1,6 +1,6 @@
 """Print the table in `search/weakness.py`, and how well it tells near results from none.
 
-It takes the names of indexed collections of different kinds of picture, each with categories.
+It takes a probe set, then the names of indexed collections of different kinds of picture, each with categories.
 """
 
 import sys
@@ -10,7 +10,9 @@ import numpy as np
 import nearsight as ns
 
 MEASURES, QUERIES = ("tnm", "soft-tnm", "emd", "irm"), 25
-KEPT = 95  # The percentage of queries that have a picture of their own category within reach.
+# The percentage of queries that have a picture of their own category within reach. Such pictures
+# often look quite unlike, so by look a limit that took in as many would rule next to nothing out.
+KEPT = {"subject": 95, "look": 85}
 
 
 def nearest(photos: ns.Collection, query: ns.Image, measure: str, probes: str) -> list[float]:
@@ -28,9 +30,9 @@ def main(probes: str, *names: str) -> None:
         asks += [(photos, images[at]) for at in random.choice(len(images), QUERIES, replace=False)]
     for measure in MEASURES:
         own, other = np.transpose([nearest(*it, measure, probes) for it in asks])
-        reach = np.percentile(own, KEPT)
+        reach = np.percentile(own, KEPT[ns.Settings(probes=probes).way])
         shares = (other > reach).reshape(len(names), -1).mean(axis=1).round(2)
-        print(f'("{measure}", "{probes}"): {reach:.3g},  # Weak without their category: {shares}')
+        print(f'"{measure}": {reach:.3g},  # Weak without their category: {shares}')
 
 
 if __name__ == "__main__":

@@ -88,6 +88,7 @@ def test_auto_goes_by_subject_only_when_that_costs_no_download_and_no_picture(
     (folder / "later.png").write_bytes(png(40))
     photos.index()
     assert (photos.resolve().probes, photos.count_described()) == ("subject", 7)
+    assert (photos.search(data.astronaut()).weak, photos.search(photo(1)).weak) == (True, False)
     with monkeypatch.context() as patched:
         patched.setattr(readiness, "download_size", lambda _: 1)
         assert photos.resolve().probes == "perceptual"
