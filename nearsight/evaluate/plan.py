@@ -81,7 +81,7 @@ class Plan:
         boxes: If there are any, these are the queries.
         where: The tests that the ranked images pass.
         query_where: The tests that the queries pass. With none, they are among the ranked.
-        chosen: If there are tests, a hash of the images that they chose.
+        stamp: A hash of the chosen images and the probes' scales. A run goes on only under its own.
     """
 
     settings: tuple[ResolvedSettings, ...]
@@ -92,7 +92,7 @@ class Plan:
     boxes: Boxes = ()
     where: tuple[str, ...] = ()
     query_where: tuple[str, ...] = ()
-    chosen: str = ""
+    stamp: str = ""
 
     @property
     def diffuse(self) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from nearsight.engine.arrays import Indices
 from nearsight.engine.checks import checked_count
+from nearsight.engine.pipeline import reading
 from nearsight.engine.settings import ResolvedSettings, Settings
 from nearsight.engine.threads import THREADS
 from nearsight.errors import NearsightError
@@ -73,7 +74,8 @@ def _prepare(
         for at, image in zip(chosen.tolist(), snapshot.images(chosen), strict=True)
     }
     tests = selection.where, selection.query_where
-    stamp = hashlib.sha256(ranked.tobytes() + chosen.tobytes()).hexdigest()[:32] * any(tests)
+    scales = repr([reading(it).scales for it in settings]).encode()
+    stamp = hashlib.sha256(ranked.tobytes() + chosen.tobytes() + scales).hexdigest()[:32]
     sizes, left_out = (len(chosen), len(ranked)), len(wanted) - len(ranked)
     plan = Plan(
         tuple(settings), *sizes, fingerprint(snapshot), left_out, selection.boxes, *tests, stamp
@@ -115,7 +117,7 @@ def resume(
         if work.plan == plan:
             return _carry_out(store, found.id, work, workers, progress)
     raise NearsightError(
-        "The pictures, their categories or their fields have changed since this comparison began, "
+        "The pictures, their labels or the probes have changed since this comparison began, "
         "so it cannot go on; start a new one."
     )
 
