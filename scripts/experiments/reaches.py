@@ -1,6 +1,6 @@
 """Print the table in `search/weakness.py`, and how well it tells near results from none.
 
-It takes a probe set, then the names of indexed collections of different kinds of picture, each with categories.
+It takes a probe set, then the names of indexed collections with categories.
 """
 
 import sys
