@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import nearsight as ns
-from nearsight.cli import app
+from nearsight.cli import app, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = {file.name: file for file in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -39,11 +39,12 @@ def test_python_examples_run(page):
 
 @pytest.mark.usefixtures("desk")
 @pytest.mark.parametrize("page", [name for name in PAGES if commands(TEXT[name])])
-def test_commands_run(page):
+def test_commands_run(page, monkeypatch, capsys):
     for line in commands(TEXT[page]):
-        words = shlex.split(line, comments=True)
-        done = subprocess.run([sys.executable, "-m", *words], capture_output=True, text=True)
-        assert done.returncode == 0, (line, done.stderr)
+        monkeypatch.setattr(sys, "argv", shlex.split(line, comments=True))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        assert stop.value.code == 0, (line, capsys.readouterr().err)
 
 
 def test_every_command_and_option_is_documented():

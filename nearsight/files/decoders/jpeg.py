@@ -2,8 +2,10 @@
 
 import io
 import re
+import struct
 from contextlib import closing
 
+from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from nearsight.files import formats, memory
@@ -41,10 +43,30 @@ def _decode(content: bytes, max_pixels: int, orientation: int | None) -> Picture
 
 def _open(content: bytes) -> tuple[JpegImageFile, int, bool]:
     """The image, where the data of its first scan starts, and whether that is its only scan."""
-    image = JpegImageFile(file := io.BytesIO(content))
+    try:
+        image = JpegImageFile(file := io.BytesIO(content))
+    except Image.DecompressionBombError:
+        image, file = _open_huge(content, file.tell())
     start = file.tell()  # Opening reads just so far.
     has_all_channels = content.startswith(_SCAN, start - 8 - 2 * len(image.getbands()))
     return image, start, has_all_channels and not image.info.get("progressive")
+
+
+def _open_huge(content: bytes, frame_end: int) -> tuple[JpegImageFile, io.BytesIO]:
+    """Pillow's limit ignores a reduced decode, and is the host's to set. `_decode` has its own.
+
+    So the header is read while its frame, which ends at `frame_end`, says 1×1 pixels.
+    """
+    # A frame has its length, precision, height, width, and three bytes for each channel.
+    starts = (frame_end - 8 - 3 * channels for channels in range(1, 5))
+    start = next(it for it in starts if content.startswith((frame_end - it).to_bytes(2), it))
+    file, sides = io.BytesIO(content), slice(start + 3, start + 7)
+    file.getbuffer()[sides] = struct.pack(">HH", 1, 1)
+    image = JpegImageFile(file)
+    file.getbuffer()[sides] = content[sides]
+    height, width = struct.unpack(">HH", content[sides])
+    image._size = width, height
+    return image, file
 
 
 def _up_to_last_row(content: bytes) -> bytes:

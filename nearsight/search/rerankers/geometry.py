@@ -122,6 +122,7 @@ def _reorder(view: View, ranking: Ranking) -> Indices:
     ranks = np.arange(count) + (not first[:1].any())  # From 1, after a query that is there.
     lifts = np.maximum(strengths - _FROM_BEYOND * ((ranks > _DEPTH) & ~verified), 0)
     keys = np.log(np.minimum(ranks, _DEPTH) + 0.5) - lifts
+    keys[verified] = distances.min(axis=0)[verified]  # All show the thing, so the likest leads.
     return np.lexsort((np.where(first, 0, keys), ~(first | verified), ~first))
 
 

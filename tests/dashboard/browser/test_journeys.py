@@ -33,7 +33,7 @@ def test_search_by_upload_then_ask_why(page, pets):
     assert best.path in downloaded(page, "List (CSV)").read_text("utf-8").splitlines()[1]
     page.mouse.click(5, 450)  # Closes the menu.
     button(page, "Explain this match").click()
-    expect(page.get_by_text(f"Distance {best.distance:.3f}")).to_be_visible()
+    expect(page.get_by_text(f"Distance {best.distance:.3f} (lower")).to_be_visible()
     page.get_by_text("Two measures").click()
     expect(page.get_by_role("heading", name="Soft tNM ranks it 1 of 12")).to_be_visible()
     expect(page.get_by_role("heading", name="ranks it")).to_have_count(2)

@@ -92,6 +92,7 @@ def test_a_phone_shows_whole_results_at_once_and_takes_touches(page, pets):
     assert box == pytest.approx([24, 6, 19, 51], abs=1)
 
     for name, slot in ("More", "like"), ("Less", "unlike"):
+        at_rest(page)
         path = page.locator("figure").first.get_attribute("data-path")
         control = button(page, f"{name} like this: {path}")
         control.scroll_into_view_if_needed()

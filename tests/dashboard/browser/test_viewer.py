@@ -24,6 +24,7 @@ def naming(image, collection="pets", **more):
 
 def test_the_viewer_zooms_lists_fields_and_goes_through_the_whole_list(page, pets, folder):
     Image.fromarray(photo(0)).resize((4400, 2000)).save(folder / "big.tif", compression="tiff_lzw")
+    (folder / "cats" / "0.png").write_bytes(png(77))  # The browser may have the usual one cached.
     pets.index()
     pets.upload({f"z{it:02}.png": png(it % 2, size=(24, 16)) for it in range(49)})
     pets.set_field("big.tif", "title", MARKUP)

@@ -33,9 +33,9 @@ def test_a_reranker_is_searched_with_evaluated_and_offered_on_the_page(photos, m
     assert (found(turned), turned.caveats) == (found(plain)[::-1], [row.caveat])
     better, worse = photos.evaluate(rerank=["", "reversed"]).results
     assert better.map > worse.map
-    app = visit(like="a/0.png")
+    app = visit(like="a/0.png", by="look")
     labelled(app.toggle, "Reversed").set_value(True)
-    assert paths(settle(app)) == found(turned)
+    assert paths(settle(app)) == found(turned)[:-1]  # The page leaves the example out.
 
 
 def test_a_filter_narrows_a_request_with_and_without_a_shortlist(photos):

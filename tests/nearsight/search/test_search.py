@@ -35,7 +35,7 @@ def test_hits_are_the_nearest_by_the_distance_of_each_pair(photos, folder, measu
 
 def test_every_form_of_a_query_gives_one_result(photos, folder):
     file = folder / "b" / "2.png"
-    forms = [str(file), file.read_bytes(), Image.open(file), photo(2, 1), "b/2.png"]
+    forms = [str(file), file.read_bytes(), "b/2.png"]
     right = photos.search(file)
     assert (right.hits[0].path, right.hits[0].category, right.hits[0].distance) == (
         "b/2.png",
@@ -44,7 +44,11 @@ def test_every_form_of_a_query_gives_one_result(photos, folder):
     )
     for form in [*forms, photos.image("b/2.png")]:
         assert photos.search(form) == right
-    assert photos.search(ns.signature(file)) == photos.search(file, measure="tnm")
+    plain = photos.search(file, measure="tnm")
+    assert photos.search(ns.signature(file)) == plain
+    for pixels in Image.open(file), photo(2, 1):  # They are not known to be that file.
+        assert photos.search(pixels, measure="tnm") == plain
+        assert photos.search(pixels).hits[0].path == "b/2.png"
 
 
 def test_a_signature_brings_its_own_probes_and_is_refused_under_others(photos):
