@@ -30,6 +30,8 @@ def touch(page, *points):
     for at, (x, y) in enumerate(points):
         event = {"type": "touchMove" if at else "touchStart", "touchPoints": [{"x": x, "y": y}]}
         screen.send("Input.dispatchTouchEvent", event)
+    if points[1:]:  # A finger lifted in motion makes a fling, and the next tap only stops that.
+        page.wait_for_timeout(300)
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
