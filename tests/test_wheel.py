@@ -88,6 +88,7 @@ def test_it_imports_beside_a_users_own_modules_of_the_same_names(tmp_path):
     assert found == "the user\n"
 
 
+@pytest.mark.long
 def test_a_read_only_installation_works_and_compiles_once(wheel, tmp_path, home):
     site, user = tmp_path / "site", tmp_path / "user"
     wheel.extractall(site)

@@ -175,6 +175,7 @@ def test_a_backup_replaces_nothing_but_a_backup(home, saved, tmp_path, monkeypat
     assert {file: file.read_bytes() for file in kept} == kept
 
 
+@pytest.mark.long
 def test_a_damaged_backup_is_refused_or_restores_the_same(home, saved):
     before, good, refused = state(), saved.read_bytes(), 0
     with zipfile.ZipFile(saved) as archive:

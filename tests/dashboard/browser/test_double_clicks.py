@@ -96,7 +96,9 @@ def set_the_scene(page, address, within, steps):
     expect(page.locator(UNDRAWN)).to_have_count(0)
 
 
-@pytest.mark.parametrize("scenes", SCENES.values(), ids=SCENES)
+@pytest.mark.parametrize(
+    "scenes", [SCENES["search"], pytest.param(SCENES["upkeep"], marks=pytest.mark.long)], ids=SCENES
+)
 def test_every_control_takes_a_double_click_as_one(page, folder, scenes):
     """One tab goes through them all, since loading a page costs more than ten clicks."""
 

@@ -56,7 +56,9 @@ def test_a_large_group_does_not_split(folder, full_reads):
     assert len(full_reads) / 2 < 4 * len(files)
 
 
-@pytest.mark.parametrize(("size", "letters"), [((420, 600), 16), ((1400, 2000), 11)])
+@pytest.mark.parametrize(
+    ("size", "letters"), [((420, 600), 16), pytest.param((1400, 2000), 11, marks=pytest.mark.long)]
+)
 def test_look_alikes_do_not_hide_a_copy_or_cost_every_pair(folder, full_reads, size, letters):
     pages = {n: receipt(f"{n}.60", size, letters).convert("L") for n in range(10, 30)}
     files = {f"{n}.png": encoded(page, compress_level=1) for n, page in pages.items()}

@@ -94,8 +94,8 @@ def test_a_folder_is_written_by_split_and_category(photos, folder, tmp_path):
     rows = table((out / "labels.csv").read_bytes())
     assert {it["path"]: (it["original"], (out / it["path"]).read_bytes()) for it in rows} == {
         "b.png": ("b.png", png(1)),
-        "train/._/up/A.JPG": ("c/A.JPG", png(2)),
-        "train/._/up/a (2).jpg": ("trips/a.jpg", without_position(tagged())),
+        "train/__/up/A.JPG": ("c/A.JPG", png(2)),
+        "train/__/up/a (2).jpg": ("trips/a.jpg", without_position(tagged())),
     }
     assert (out / "b.png").readlink() == folder / "b.png"
 
