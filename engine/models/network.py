@@ -10,10 +10,11 @@ import numpy as np
 
 from nearsight.engine.arrays import Array, Singles
 from nearsight.engine.forks import after_fork
-from nearsight.engine.models import cpu, cuda
+from nearsight.engine.models import answers, cpu, cuda
 from nearsight.engine.models.graph import Graph
 from nearsight.engine.models.weights import Weights, local_folder
 from nearsight.engine.threads import THREADS, Pool
+from nearsight.errors import NearsightError
 
 _AT_ONCE = min(THREADS, 16)  # Each has its own working memory, and indexing is to stay under 2 GB.
 
@@ -59,7 +60,15 @@ class Network:
         if (folder := local_folder()) not in self._compiled:
             with _preparing:
                 if folder not in self._compiled:
-                    rounded = self._rounded and cpu.can_round()
-                    graph = self._build(rounded)
-                    self._compiled[folder] = cpu.compiled(graph, _AT_ONCE, rounded)
+                    self._compiled[folder] = self._checked()
         return self._compiled[folder](inputs)
+
+    def _checked(self) -> answers.Run:
+        """The last try is in float32, should rounding not suit this CPU."""
+        quick, name = self._rounded and cpu.can_round(), self._weights.repository
+        for rounded in quick, quick, False:
+            graph = self._build(rounded)
+            run = cpu.compiled(graph, _AT_ONCE, rounded)
+            if answers.is_right(run, name, graph, _AT_ONCE):
+                return run
+        raise NearsightError(f"OpenVINO runs {name} wrongly here. Try another version of it.")

@@ -28,6 +28,8 @@ _PER_EVIDENCE, _BY_CHANCE = 0.6, 2.0
 _PER_VOTES, _USUAL_LEAD, _LEAST_USUAL = 2.0, 1.6, 0.3
 _BESIDE_A_MODEL = 0.1  # A model's order is already much better than unverified evidence.
 _ASIDE = 4.0  # How fast evidence loses its worth away from the query's middle.
+# Verified hits go by distance, but those with under this share of the best evidence come later.
+_AS_SURE, _LESS_SURE = 0.4, 1000.0
 _WHOLE = Proposal(np.inf, True, (0.0, 0.0, 1.0, 1.0))
 
 
@@ -122,7 +124,8 @@ def _reorder(view: View, ranking: Ranking) -> Indices:
     ranks = np.arange(count) + (not first[:1].any())  # From 1, after a query that is there.
     lifts = np.maximum(strengths - _FROM_BEYOND * ((ranks > _DEPTH) & ~verified), 0)
     keys = np.log(np.minimum(ranks, _DEPTH) + 0.5) - lifts
-    keys[verified] = distances.min(axis=0)[verified]  # All show the thing, so the likest leads.
+    sure = verified & (strengths >= _AS_SURE * strengths[verified & ~first].max(initial=0))
+    keys[verified] = (distances.min(axis=0) + _LESS_SURE * ~sure)[verified]
     return np.lexsort((np.where(first, 0, keys), ~(first | verified), ~first))
 
 
