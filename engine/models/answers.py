@@ -16,7 +16,7 @@ from nearsight.engine.models.graph import Graph
 Run = Callable[[Sequence[Singles]], Singles]
 
 FILE = Path(__file__).with_name("answers.npz")
-_AGREEING = 0.98  # A cosine. Rounding keeps it above 0.99.
+_AGREEING = 0.99  # A cosine. Rounding keeps it above 0.998, and one wrong matrix gave 0.7 to 0.97.
 
 
 def key_of(repository: str, graph: Graph) -> str:
