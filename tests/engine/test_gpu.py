@@ -152,9 +152,9 @@ MODEL = """
 import numpy as np
 from nearsight.engine.models.dinov2 import tokens
 picture = np.arange(243, dtype=np.uint8).reshape(9, 9, 3)
-found = [tokens(picture, 2), tokens(picture, 2)]
+found = [tokens(picture), tokens(picture)]
 os.environ["FULL"] = "1"
-assert np.allclose(found, tokens(picture, 2), atol=1e-3)
+assert np.allclose(found, tokens(picture), atol=1e-3)
 """
 
 
