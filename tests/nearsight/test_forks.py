@@ -159,7 +159,7 @@ import numpy as np
 from nearsight.engine.models import dinov2, network
 
 def look():
-    return dinov2.tokens(np.arange(243, dtype=np.uint8).reshape(9, 9, 3), 2).tolist()
+    return dinov2.tokens(np.arange(243, dtype=np.uint8).reshape(9, 9, 3))[:2].tolist()
 
 first = threading.Thread(target=look)
 first.start()
