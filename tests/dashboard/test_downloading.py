@@ -3,6 +3,8 @@
 import threading
 import time
 
+# Python 3.11.7 can fail if a download imports this while AppTest parses a page on another thread.
+import huggingface_hub.file_download  # noqa: F401
 import numpy as np
 import pytest
 
