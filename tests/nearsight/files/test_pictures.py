@@ -234,6 +234,7 @@ def test_an_open_file_is_read_whole_and_left_where_it_was(tmp_path, monkeypatch)
     ("size", "shape"), [((16_320, 12_240), (383, 510, 3)), ((61_000, 6_000), (94, 954, 3))]
 )
 def test_a_phone_photo_and_a_panorama_are_read_quietly_in_little_memory(tmp_path, size, shape):
+    """Past Pillow's limit on pixels, this relies on its private `Image._size`."""
     path = tmp_path / "phone.jpg"
     Image.new("L", size, 90).save(path)
     script = (
